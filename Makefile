@@ -1,0 +1,94 @@
+# `make` needs only a C compiler. See the README for the other targets.
+PREFIX ?= /usr/local
+BUILD ?= build
+CFLAGS ?= -O2 -g
+CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/whyload
+
+# A static binary still runs where library loading is broken. musl makes the smallest and quickest one.
+links_statically = $(shell echo 'int main(void) { return 0; }' | $(1) -static -x c - -o /dev/null 2>/dev/null && echo yes)
+ifdef SANITIZE
+  MODE_FLAGS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -DWHYLOAD_SANITIZE
+else
+  ifeq ($(origin CC) $(call links_statically,musl-gcc),default yes)
+    CC := musl-gcc
+  endif
+  STATIC := $(if $(call links_statically,$(CC)),-static)
+endif
+
+WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla \
+	-Wno-missing-field-initializers $(if $(WERROR),-Werror)
+LANGUAGE := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc
+COMPILE := $(CC) $(LANGUAGE) $(WARNINGS) $(MODE_FLAGS) $(CPPFLAGS) $(CFLAGS)
+
+SOURCES := $(sort $(wildcard src/*/*.c))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+C_FILES := $(SOURCES) $(wildcard src/*/*.h tests/*/*.c)
+VENV := $(CACHE)/venv
+PYTEST := WHYLOAD=$(abspath $(BUILD)/whyload) WHYLOAD_CACHE=$(CACHE) $(VENV)/bin/python -m pytest
+
+.PHONY: all run demo install uninstall tools test test-real lint format clean FORCE
+
+all: $(BUILD)/whyload
+
+$(BUILD)/whyload: $(OBJECTS)
+	@echo 'link $@'
+	@$(COMPILE) $(STATIC) $(LDFLAGS) -o $@ $^
+	$(if $(STATIC)$(SANITIZE),,@echo 'Notice: there is no static C library here, so whyload is linked dynamically.')
+
+$(BUILD)/%.o: %.c $(BUILD)/compiler
+	@mkdir -p $(@D)
+	@echo 'compile $<'
+	@$(COMPILE) -MMD -MP -c -o $@ $<
+
+# Objects built for one C library must not be linked with another.
+$(BUILD)/compiler: FORCE
+	@mkdir -p $(@D)
+	@echo '$(COMPILE)' | cmp -s - $@ || echo '$(COMPILE)' >$@
+
+$(BUILD)/src/facts/tables.o: $(wildcard data/*)
+
+$(BUILD)/json_echo: tests/support/json_echo.c $(filter $(BUILD)/src/base/%,$(OBJECTS))
+	@echo 'link $@'
+	@$(COMPILE) $(STATIC) $(LDFLAGS) -o $@ $^
+
+# A broken machine is a result here, not a failure of make.
+run: all
+	@$(BUILD)/whyload || [ $$? -ne 2 ]
+
+demo: all
+	@sh tests/demo/run.sh $(abspath $(BUILD))
+
+install: all
+	install -d '$(DESTDIR)$(PREFIX)/bin'
+	install -m 755 $(BUILD)/whyload '$(DESTDIR)$(PREFIX)/bin/whyload'
+
+uninstall:
+	rm -f '$(DESTDIR)$(PREFIX)/bin/whyload'
+
+tools:
+	@sh tests/setup/install.sh '$(CACHE)'
+
+# The tools come first, since they may bring musl.
+test: tools
+	@$(MAKE) --no-print-directory all $(BUILD)/json_echo
+	$(PYTEST) -n auto --ignore tests/real $(PYTEST_FLAGS)
+
+test-real: tools
+	@$(MAKE) --no-print-directory all
+	$(PYTEST) tests/real $(PYTEST_FLAGS)
+
+lint: tools
+	clang-format --dry-run --Werror $(C_FILES)
+	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P "$$(nproc)" -I{} clang-tidy --quiet {} -- $(LANGUAGE) $(WARNINGS)
+	$(VENV)/bin/ruff check --no-cache tests
+	$(VENV)/bin/ruff format --no-cache --check tests
+	$(VENV)/bin/mypy --cache-dir $(BUILD)/mypy
+
+format: tools
+	clang-format -i $(C_FILES)
+	$(VENV)/bin/ruff format --no-cache tests
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(OBJECTS:.o=.d)

@@ -1,0 +1,32 @@
+/* From a question to a diagnosis: collect the facts, and let the rules judge them. */
+#pragma once
+
+#include "facts/facts.h"
+#include "facts/finding.h"
+#include "host/host.h"
+
+struct named_target {
+    const char *name;
+    bool is_module;
+};
+
+struct question {
+    LIST(const struct named_target *) targets; /* none: this machine, and the frameworks of its Python */
+    const char *python;
+    const char *host_program;
+    string_list search;
+    const char *driver;
+    const char *gpu;
+    bool require_gpu;
+    bool skip_symbols;
+    bool loader_only; /* leave out what known software opens later, and the environment's oddities */
+    string_list arguments;
+};
+
+struct answer {
+    const char *problem; /* a mistake in the question; nothing else is then set */
+    struct facts facts;
+    struct diagnosis diagnosis;
+};
+
+struct answer analyse(struct host *host, const struct question *question);

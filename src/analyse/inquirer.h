@@ -1,0 +1,7 @@
+/* Answers a rule's questions about one target from the machine. */
+#pragma once
+
+#include "collect/subject.h"
+
+struct inquiry *inquirer_new(const struct collector *collector, const struct subject *subject,
+                             const string_list *search);

@@ -1,0 +1,6 @@
+/* Proves a change: lays it over the host in memory, and runs the model again. */
+#pragma once
+
+#include "collect/subject.h"
+
+struct trial trial_run(const struct collector *collector, const struct subject *subject, const action_list *actions);

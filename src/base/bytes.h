@@ -1,0 +1,72 @@
+/* Untrusted bytes, read with bounds checks. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+struct bytes {
+    const uint8_t *data;
+    uint64_t size;
+};
+
+/* A file as a parser sees it. Both calls give fewer bytes, or none, where the file ends or cannot be read. */
+struct byte_source {
+    uint64_t size;
+    struct bytes (*read)(struct byte_source *source, uint64_t offset, uint64_t size);
+    struct bytes (*map)(struct byte_source *source);
+};
+
+static inline bool bytes_hold(struct bytes bytes, uint64_t offset, uint64_t size)
+{
+    return offset <= bytes.size && size <= bytes.size - offset;
+}
+
+/* As much of the range as there is. */
+static inline struct bytes bytes_slice(struct bytes bytes, uint64_t offset, uint64_t size)
+{
+    if (offset >= bytes.size)
+        return (struct bytes){0};
+    return (struct bytes){bytes.data + offset, size < bytes.size - offset ? size : bytes.size - offset};
+}
+
+/* A little-endian number of up to 8 bytes; zero if it is out of range. */
+static inline uint64_t bytes_number(struct bytes bytes, uint64_t offset, size_t width)
+{
+    _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "whyload runs on little-endian machines");
+    uint64_t number = 0;
+    if (bytes.data && bytes_hold(bytes, offset, width))
+        memcpy(&number, bytes.data + offset, width);
+    return number;
+}
+
+static inline uint16_t bytes_u16(struct bytes bytes, uint64_t offset)
+{
+    return (uint16_t)bytes_number(bytes, offset, 2);
+}
+
+static inline uint32_t bytes_u32(struct bytes bytes, uint64_t offset)
+{
+    return (uint32_t)bytes_number(bytes, offset, 4);
+}
+
+/* The string at this offset, or null if it does not end within the bytes. */
+static inline const char *bytes_string(struct bytes bytes, uint64_t offset)
+{
+    if (offset >= bytes.size || !memchr(bytes.data + offset, 0, bytes.size - offset))
+        return NULL;
+    return (const char *)bytes.data + offset;
+}
+
+static inline bool bytes_start_with(struct bytes bytes, const char *text)
+{
+    return bytes.data && bytes.size >= strlen(text) && memcmp(bytes.data, text, strlen(text)) == 0;
+}
+
+/* The bytes from the first place that holds the text, or none. */
+static inline struct bytes bytes_find(struct bytes bytes, const char *text)
+{
+    const uint8_t *found = bytes.size ? memmem(bytes.data, bytes.size, text, strlen(text)) : NULL;
+    return found ? bytes_slice(bytes, (uint64_t)(found - bytes.data), UINT64_MAX) : (struct bytes){0};
+}

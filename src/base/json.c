@@ -1,0 +1,51 @@
+#include "base/json.h"
+
+struct json *json_new(struct arena *arena, enum json_type type)
+{
+    return NEW(arena, struct json, .type = type);
+}
+
+struct json *json_string(struct arena *arena, const char *text)
+{
+    return NEW(arena, struct json, .type = text ? JSON_STRING : JSON_NULL, .text = text);
+}
+
+struct json *json_strings(struct arena *arena, const string_list *list)
+{
+    struct json *array = json_new(arena, JSON_ARRAY);
+    EACH (text, list)
+        json_add(arena, array, NULL, json_string(arena, text));
+    return array;
+}
+
+struct json *json_boolean(struct arena *arena, bool value)
+{
+    return NEW(arena, struct json, .type = JSON_BOOLEAN, .text = value ? "true" : "false");
+}
+
+struct json *json_integer(struct arena *arena, long long value)
+{
+    return NEW(arena, struct json, .type = JSON_NUMBER, .text = str_format(arena, "%lld", value));
+}
+
+struct json *json_add(struct arena *arena, struct json *parent, const char *key, struct json *value)
+{
+    value->key = key;
+    list_add(arena, &parent->members, value);
+    return value;
+}
+
+const struct json *json_member(const struct json *object, const char *key, enum json_type type)
+{
+    const struct json *last = NULL;
+    EACH (member, &object->members)
+        if (str_eq(member->key, key))
+            last = member;
+    return last && last->type == type ? last : NULL;
+}
+
+const char *json_member_string(const struct json *object, const char *key)
+{
+    const struct json *member = json_member(object, key, JSON_STRING);
+    return member ? member->text : NULL;
+}

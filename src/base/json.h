@@ -1,0 +1,31 @@
+/* JSON values: built in memory, parsed and printed. */
+#pragma once
+
+#include "base/buffer.h"
+
+enum json_type { JSON_NULL, JSON_BOOLEAN, JSON_NUMBER, JSON_STRING, JSON_ARRAY, JSON_OBJECT };
+
+struct json {
+    enum json_type type;
+    const char *key;  /* set on the members of an object */
+    const char *text; /* a string's value, or a number or boolean as written */
+    LIST(struct json *) members;
+};
+
+struct json *json_new(struct arena *arena, enum json_type type);
+/* Null gives JSON's null. */
+struct json *json_string(struct arena *arena, const char *text);
+struct json *json_strings(struct arena *arena, const string_list *list);
+struct json *json_boolean(struct arena *arena, bool value);
+struct json *json_integer(struct arena *arena, long long value);
+/* Adds to an object, or with a null key to an array. Returns the value. */
+struct json *json_add(struct arena *arena, struct json *parent, const char *key, struct json *value);
+
+/* Null if there is no such member, or it has another type. */
+const struct json *json_member(const struct json *object, const char *key, enum json_type type);
+const char *json_member_string(const struct json *object, const char *key);
+
+/* Null if the text is not JSON, nests deeper than 64, or has a NUL in a string. */
+struct json *json_parse(struct arena *arena, const char *text);
+/* Indented, and always valid UTF-8: a stray byte is written as a lone surrogate, as Python's os.fsdecode does. */
+void json_print(struct buffer *out, const struct json *value);

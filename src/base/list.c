@@ -1,0 +1,12 @@
+#include "base/list.h"
+
+#include <string.h>
+
+void *list_make_room(struct arena *arena, void *items, size_t count, size_t *capacity, size_t item_size)
+{
+    if (count < *capacity)
+        return items;
+    *capacity = count ? 2 * count : 4;
+    void *grown = arena_alloc(arena, *capacity * item_size);
+    return count ? memcpy(grown, items, count * item_size) : grown;
+}

@@ -1,0 +1,17 @@
+/* Tab-separated tables: "#" comments, a line of column names, then rows. "-" is an empty cell. */
+#pragma once
+
+#include "base/str.h"
+
+struct row {
+    const string_list *columns;
+    string_list cells;
+};
+
+typedef LIST(const struct row *) table;
+
+table table_parse(struct arena *arena, const char *text);
+/* The first row with this value in the column, or null. */
+const struct row *table_find(const table *rows, const char *column, const char *value);
+/* Null for an empty cell, an unknown column or a null row. */
+const char *row_get(const struct row *row, const char *column);

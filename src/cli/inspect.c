@@ -1,0 +1,75 @@
+#include "cli/cli.h"
+#include "formats/dotenv.h"
+#include "host/file.h"
+
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { NARROWEST = 40, WIDEST = 120, USUAL_WIDTH = 80 };
+
+/* The file's variables take the place of ours. Under a root they are added to the default PATH. */
+static const char *read_env_file(struct host *host, const char *path)
+{
+    struct bytes contents = {0};
+    int error = host_read_input(host->arena, path, &contents);
+    if (error)
+        return str_format(host->arena, "cannot read %s: %s", path, strerror(-error));
+    struct dotenv dotenv = dotenv_read(host->arena, contents);
+    if (dotenv.problem)
+        return str_format(host->arena, "cannot take %s as an environment: %s", path, dotenv.problem);
+    if (!host->root)
+        host->environment = (string_list){0};
+    EACH (assignment, &dotenv.assignments)
+        host_putenv(host, assignment);
+    return NULL;
+}
+
+static const char *prepare(struct host *host, const struct options *options)
+{
+    EACH (folder, &options->question.search)
+        if (!host_is_folder(host, folder))
+            return str_format(host->arena, "--search %s: there is no such folder", folder);
+    return options->env_file ? read_env_file(host, options->env_file) : NULL;
+}
+
+static void fit_terminal(struct report *report)
+{
+    const char *no_colour = getenv("NO_COLOR");
+    struct winsize size = {0};
+    report->colour = !(no_colour && *no_colour) && !str_eq(getenv("TERM"), "dumb");
+    report->width =
+        ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col >= NARROWEST ? size.ws_col : USUAL_WIDTH;
+    report->width = report->width > WIDEST ? WIDEST : report->width;
+}
+
+static enum status report_answer(struct arena *arena, const struct options *options, const struct answer *answer,
+                                 render_step *render)
+{
+    static const enum status statuses[] = {
+        [VERDICT_OK] = STATUS_FINE, [VERDICT_BROKEN] = STATUS_BROKEN, [VERDICT_UNKNOWN] = STATUS_UNKNOWN};
+    struct report report = {.arena = arena, .facts = &answer->facts, .diagnosis = &answer->diagnosis};
+    if (!options->output && options->format == FORMAT_TEXT && isatty(STDOUT_FILENO))
+        fit_terminal(&report);
+    struct buffer out = buffer_new(arena);
+    if (options->format == FORMAT_JSON)
+        report_json(&report, options->why, &out);
+    else
+        render(&report, options, &out);
+    return write_output(arena, options->output, out.text) ? STATUS_USAGE : statuses[answer->diagnosis.verdict];
+}
+
+enum status inspect(struct arena *arena, const struct options *options, inspect_step *examine, render_step *render)
+{
+    struct host host;
+    int error = host_open(&host, arena, options->root);
+    if (error)
+        return usage_error(arena, "--root %s: %s", options->root, strerror(-error));
+    struct answer answer = {.problem = prepare(&host, options)};
+    if (!answer.problem)
+        answer = examine(&host, options);
+    enum status status =
+        answer.problem ? usage_error(arena, "%s", answer.problem) : report_answer(arena, options, &answer, render);
+    host_close(&host);
+    return status;
+}

@@ -1,0 +1,50 @@
+#include "cli/cli.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#define WHYLOAD_VERSION "0.1.0"
+
+static const struct {
+    const char *name;
+    enum status (*run)(struct arena *arena, const string_list *words, const string_list *all);
+} commands[] = {{"check", command_check}, {"tree", command_tree}, {"help", command_help}};
+
+static void run_out_of_memory(void)
+{
+    (void)fputs("whyload: out of memory\n", stderr);
+    _exit(STATUS_USAGE);
+}
+
+static enum status dispatch(struct arena *arena, const string_list *all)
+{
+    string_list words = {.items = all->items + 1, .count = all->count - 1};
+    const char *first = words.count ? words.items[0] : NULL;
+    if (str_eq(first, "--version"))
+        return write_output(arena, NULL, "whyload " WHYLOAD_VERSION "\n");
+    if (str_eq(first, "--help") || str_eq(first, "-h"))
+        return print_usage(arena, "whyload");
+    if (!first || first[0] == '-' || strchr(first, '/'))
+        return command_check(arena, &words, all);
+    string_list names = {0};
+    for (size_t i = 0; i < COUNT(commands); i++) {
+        if (str_eq(first, commands[i].name))
+            return commands[i].run(arena, &(string_list){.items = words.items + 1, .count = words.count - 1}, all);
+        list_add(arena, &names, commands[i].name);
+    }
+    const char *hint = suggestion(arena, first, &names);
+    return usage_error(arena, "there is no command '%s'%s", first,
+                       *hint ? hint : str_format(arena, "; for a target, use `whyload check %s`", first));
+}
+
+int main(int argc, char **argv)
+{
+    struct arena arena = {.exhausted = run_out_of_memory};
+    string_list all = {0};
+    list_add(&arena, &all, argc > 0 ? argv[0] : "whyload");
+    for (int i = 1; i < argc; i++)
+        list_add(&arena, &all, argv[i]);
+    enum status status = dispatch(&arena, &all);
+    arena_free(&arena);
+    return (int)status;
+}

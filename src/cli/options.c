@@ -1,0 +1,192 @@
+#include "base/version.h"
+#include "cli/cli.h"
+
+enum option_id {
+    OPTION_MODULE,
+    OPTION_PYTHON,
+    OPTION_HOST,
+    OPTION_SEARCH,
+    OPTION_ROOT,
+    OPTION_ENV_FILE,
+    OPTION_DRIVER,
+    OPTION_GPU,
+    OPTION_FORMAT,
+    OPTION_OUTPUT,
+    OPTION_WHY,
+    FIRST_FLAG, /* those from here on take no value */
+    OPTION_REQUIRE_GPU = FIRST_FLAG,
+    OPTION_JSON,
+    OPTION_NO_SYMBOLS,
+    OPTION_HELP,
+};
+
+enum { FOR_BOTH = FOR_CHECK | FOR_TREE };
+
+static const struct option {
+    const char *name;
+    enum option_id id;
+    unsigned commands;
+} known_options[] = {
+    {"-m", OPTION_MODULE, FOR_BOTH},
+    {"--python", OPTION_PYTHON, FOR_BOTH},
+    {"--host", OPTION_HOST, FOR_BOTH},
+    {"--search", OPTION_SEARCH, FOR_BOTH},
+    {"--root", OPTION_ROOT, FOR_BOTH},
+    {"--env-file", OPTION_ENV_FILE, FOR_BOTH},
+    {"--driver", OPTION_DRIVER, FOR_BOTH},
+    {"--gpu", OPTION_GPU, FOR_BOTH},
+    {"--require-gpu", OPTION_REQUIRE_GPU, FOR_BOTH},
+    {"--format", OPTION_FORMAT, FOR_BOTH},
+    {"--json", OPTION_JSON, FOR_BOTH},
+    {"--output", OPTION_OUTPUT, FOR_BOTH},
+    {"--why", OPTION_WHY, FOR_TREE},
+    {"--no-symbols", OPTION_NO_SYMBOLS, FOR_BOTH},
+    {"--help", OPTION_HELP, FOR_BOTH},
+    {"-h", OPTION_HELP, FOR_BOTH},
+};
+
+struct parser {
+    struct arena *arena;
+    enum command_bit command;
+    struct options *options;
+};
+
+static void add_target(const struct parser *parser, const char *name, bool is_module)
+{
+    list_add(parser->arena, &parser->options->question.targets,
+             NEW(parser->arena, struct named_target, name, is_module));
+}
+
+static enum status set_format(const struct parser *parser, const char *name)
+{
+    string_list names =
+        str_words(parser->arena, parser->command == FOR_TREE ? "text json markdown dot" : "text json markdown", " ");
+    for (size_t i = 0; i < names.count; i++) {
+        if (str_eq(names.items[i], name)) {
+            parser->options->format = (enum format)i;
+            return STATUS_FINE;
+        }
+    }
+    return usage_error(parser->arena, "'%s' is not a format here; there are %s", name,
+                       strings_phrase(parser->arena, &names, names.count));
+}
+
+/* A number below 300 is no driver's; it is most likely a CUDA version. */
+static enum status set_driver(const struct parser *parser, const char *version)
+{
+    if (!version_is_valid(version) || !version_at_least(version, "300") || version_at_least(version, "10000"))
+        return usage_error(parser->arena,
+                           "'%s' is not a driver version; give one such as 535.104.05 or 580, as nvidia-smi shows it",
+                           version);
+    parser->options->question.driver = version;
+    return STATUS_FINE;
+}
+
+static const char **text_setting_of(struct options *options, enum option_id id)
+{
+    const char **settings[FIRST_FLAG] = {
+        [OPTION_PYTHON] = &options->question.python,
+        [OPTION_HOST] = &options->question.host_program,
+        [OPTION_ROOT] = &options->root,
+        [OPTION_ENV_FILE] = &options->env_file,
+        [OPTION_GPU] = &options->question.gpu,
+        [OPTION_OUTPUT] = &options->output,
+        [OPTION_WHY] = &options->why,
+    };
+    return settings[id];
+}
+
+static enum status apply_value(const struct parser *parser, enum option_id id, const char *value)
+{
+    if (id == OPTION_FORMAT)
+        return set_format(parser, value);
+    if (id == OPTION_DRIVER)
+        return set_driver(parser, value);
+    if (id == OPTION_MODULE)
+        add_target(parser, value, true);
+    else if (id == OPTION_SEARCH)
+        list_add(parser->arena, &parser->options->question.search, value);
+    else
+        *text_setting_of(parser->options, id) = value;
+    return STATUS_FINE;
+}
+
+static void apply_flag(struct options *options, enum option_id id)
+{
+    options->question.require_gpu |= id == OPTION_REQUIRE_GPU;
+    options->question.skip_symbols |= id == OPTION_NO_SYMBOLS;
+    options->wants_help |= id == OPTION_HELP;
+    options->format = id == OPTION_JSON ? FORMAT_JSON : options->format;
+}
+
+static const struct option *find_option(const struct parser *parser, const char *name)
+{
+    string_list names = {0};
+    for (size_t i = 0; i < COUNT(known_options); i++) {
+        const struct option *option = &known_options[i];
+        if (str_eq(option->name, name) && (option->commands & parser->command))
+            return option;
+        if (str_eq(option->name, name)) {
+            usage_error(parser->arena, "%s is an option of `whyload tree`", name);
+            return NULL;
+        }
+        list_add(parser->arena, &names, option->name);
+    }
+    usage_error(parser->arena, "there is no option %s%s", name,
+                strlen(name) > 2 ? suggestion(parser->arena, name, &names) : "");
+    return NULL;
+}
+
+/* Moves *at past a value that is a word of its own. */
+static enum status parse_option(const struct parser *parser, const string_list *words, size_t *at)
+{
+    const char *word = words->items[*at];
+    bool is_long = str_starts(word, "--");
+    const char *name = is_long ? str_until(parser->arena, word, "=") : str_copy(parser->arena, word, 2);
+    const char *value = word[strlen(name)] ? word + strlen(name) + is_long : NULL;
+    const struct option *option = find_option(parser, !is_long && !str_eq(name, "-m") ? word : name);
+    if (!option)
+        return STATUS_USAGE;
+    if (option->id >= FIRST_FLAG) {
+        apply_flag(parser->options, option->id);
+        return value ? usage_error(parser->arena, "%s takes no value", name) : STATUS_FINE;
+    }
+    if (!value && *at + 1 < words->count && !str_starts(words->items[*at + 1], "--"))
+        value = words->items[++*at];
+    return value && *value ? apply_value(parser, option->id, value)
+                           : usage_error(parser->arena, "%s needs a value", name);
+}
+
+static enum status check_combination(const struct parser *parser)
+{
+    const struct question *question = &parser->options->question;
+    bool has_file = false;
+    bool has_module = false;
+    EACH (target, &question->targets) {
+        has_file |= !target->is_module;
+        has_module |= target->is_module;
+    }
+    if (question->host_program && !has_file)
+        return usage_error(parser->arena, "--host needs a library to check");
+    if (question->python && has_file && !has_module)
+        return usage_error(parser->arena,
+                           "--python goes with -m; to check a library as Python would open it, use --host");
+    return STATUS_FINE;
+}
+
+enum status options_parse(struct arena *arena, enum command_bit command, const string_list *words,
+                          struct options *options)
+{
+    struct parser parser = {arena, command, options};
+    bool only_targets = false;
+    for (size_t at = 0; at < words->count; at++) {
+        const char *word = words->items[at];
+        if (only_targets || word[0] != '-' || !word[1])
+            add_target(&parser, word, false);
+        else if (str_eq(word, "--"))
+            only_targets = true;
+        else if (parse_option(&parser, words, &at) != STATUS_FINE)
+            return STATUS_USAGE;
+    }
+    return options->wants_help ? STATUS_FINE : check_combination(&parser);
+}

@@ -1,0 +1,63 @@
+#include "cli/cli.h"
+
+static bool is_asked_for(const struct answer *answer, const char *name)
+{
+    EACH (target, &answer->facts.targets)
+        EACH (request, &target->load->requests)
+            if (request_is_for(request, name))
+                return true;
+    return false;
+}
+
+static struct answer examine(struct host *host, const struct options *options)
+{
+    struct question question = options->question;
+    question.loader_only = true;
+    struct answer answer = analyse(host, &question);
+    if (answer.problem || !options->why || is_asked_for(&answer, options->why))
+        return answer;
+    question.loader_only = false; /* it may be one that a framework opens later */
+    answer = analyse(host, &question);
+    if (is_asked_for(&answer, options->why))
+        return answer;
+    string_list names = {0};
+    EACH (request, &answer.facts.targets.items[0]->load->requests)
+        list_add(host->arena, &names, request->name);
+    return (struct answer){.problem =
+                               str_format(host->arena, "nothing in %s asks for %s%s", question.targets.items[0]->name,
+                                          options->why, suggestion(host->arena, options->why, &names))};
+}
+
+static void render(const struct report *report, const struct options *options, struct buffer *out)
+{
+    struct buffer tree = buffer_new(report->arena);
+    if (options->format == FORMAT_DOT)
+        report_dot(report, &tree);
+    else if (options->why)
+        report_why(report, options->why, &tree);
+    else
+        report_tree(report, &tree);
+    if (options->format == FORMAT_MARKDOWN) {
+        report_markdown(report, out);
+        buffer_add_char(out, '\n');
+        report_code_block(tree.text, "", out);
+        return;
+    }
+    buffer_add(out, tree.text);
+    if (options->format == FORMAT_TEXT)
+        report_text_findings(report, out);
+}
+
+enum status command_tree(struct arena *arena, const string_list *words, const string_list *all)
+{
+    struct options options = {.question.arguments = *all};
+    if (options_parse(arena, FOR_TREE, words, &options) != STATUS_FINE)
+        return STATUS_USAGE;
+    if (options.wants_help)
+        return print_usage(arena, "tree");
+    if (options.question.targets.count != 1)
+        return usage_error(arena, "tree takes one target, as in `whyload tree /bin/ls`");
+    if (options.why && options.format == FORMAT_DOT)
+        return usage_error(arena, "--why lists places, and has no form as a graph");
+    return inspect(arena, &options, examine, render);
+}

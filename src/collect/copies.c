@@ -1,0 +1,91 @@
+#include "collect/copies.h"
+
+#include "base/path.h"
+#include "facts/soname.h"
+
+/* A stub only serves for linking. A compat driver works only over certain real ones, so it is no driver either. */
+static const char *stand_in_kind(struct arena *arena, const struct copy *copy, const char *name)
+{
+    const char *folder = path_name(path_folder(arena, copy->real_path));
+    if (str_eq(folder, "stubs"))
+        return "is a stub for linking, which cannot drive a GPU";
+    if (str_starts(name, "libcuda.so") && str_has(copy->real_path, "compat/"))
+        return "is a forward-compatibility library, which needs a driver beneath it";
+    return NULL;
+}
+
+static void judge_state(struct arena *arena, const struct image *image, const struct load *load, const char *name,
+                        struct copy *copy)
+{
+    const char *machine = image->elf && image->elf->has_magic ? elf_machine_name(arena, image->elf) : NULL;
+    copy->state = COPY_DAMAGED;
+    copy->detail = image_damage(arena, image);
+    if (copy->detail)
+        return;
+    if (!str_eq(machine, load->machine)) {
+        copy->state = COPY_OTHER_MACHINE;
+        copy->detail = str_format(arena, "is built for %s", machine);
+        return;
+    }
+    copy->detail = stand_in_kind(arena, copy, name);
+    copy->state = copy->detail ? COPY_STUB : COPY_USABLE;
+}
+
+static enum copy_match judge_match(const struct copy *copy, const char *name)
+{
+    bool unversioned = str_ends(name, ".so");
+    if (str_eq(path_name(copy->path), name)) {
+        /* A link from one version's name to another's file is that other version. */
+        bool poses = !unversioned && copy->soname && soname_same_family(copy->soname, name) &&
+                     !str_starts(copy->soname, name) && !str_starts(name, copy->soname);
+        return poses ? COPY_OTHER_VERSION : COPY_EXACT;
+    }
+    bool is_it = str_eq(copy->soname, name) || (unversioned && str_starts(str_after(copy->soname, name), ".")) ||
+                 (!copy->soname && str_starts(str_after(path_name(copy->path), name), "."));
+    return is_it ? COPY_UNLINKED : COPY_OTHER_VERSION;
+}
+
+static bool shadows_system(struct host *host, const struct place *place, const struct load *load)
+{
+    EACH (name, &place->libraries)
+        EACH (folder, &load->default_folders)
+            if (host_exists(host, path_join(host->arena, folder, name)))
+                return true;
+    return false;
+}
+
+static struct copy *describe(struct catalog *catalog, struct host *host, const struct place *place,
+                             const struct load *load, const char *name, const char *file)
+{
+    struct arena *arena = host->arena;
+    struct copy *copy = NEW(arena, struct copy, .path = path_join(arena, place->folder, file), .folder = place->folder,
+                            .on_search_path = place->on_search_path, .in_ld_so_conf = place->in_ld_so_conf);
+    struct found found = host_find(host, copy->path);
+    const struct image *image = catalog_image(catalog, host, found);
+    copy->real_path = found.real_path;
+    copy->soname = image && image->elf ? image->elf->soname : NULL;
+    copy->match = judge_match(copy, name);
+    if (image) {
+        judge_state(arena, image, load, name, copy);
+    } else {
+        copy->state = found.link ? COPY_BROKEN_LINK : COPY_DAMAGED;
+        copy->detail =
+            found.link ? str_format(arena, "is a link to %s, which does not exist", found.link) : "cannot be read";
+    }
+    if (copy->state == COPY_USABLE && copy->match != COPY_OTHER_VERSION) {
+        copy->in_conda = host_is_folder(host, path_join(arena, place->folder, "../conda-meta"));
+        copy->shadows_system = shadows_system(host, place, load);
+    }
+    return copy;
+}
+
+copy_list copies_find(struct catalog *catalog, struct host *host, const struct places *places, const struct load *load,
+                      const char *name)
+{
+    copy_list copies = {0};
+    EACH (place, &places->with_libraries)
+        EACH (file, &place->libraries)
+            if (soname_same_family(name, file))
+                list_add(host->arena, &copies, describe(catalog, host, place, load, name, file));
+    return copies;
+}

@@ -1,0 +1,73 @@
+#include "collect/environment.h"
+
+#include "base/path.h"
+#include "host/folder.h"
+
+#include <errno.h>
+
+enum { MOST_TYPOS = 2 };
+
+/* Names with something before or after the right one, such as DYLD_LIBRARY_PATH, are other variables or saved copies.
+ */
+static bool is_misspelt(struct arena *arena, const char *name)
+{
+    static const char right[] = "LD_LIBRARY_PATH";
+    if (str_has(name, right))
+        return str_eq(name, "LD_LIBRARY_PATHS");
+    if (strlen(name) > sizeof right + MOST_TYPOS || strlen(name) < sizeof "LD_LIB_PATH" - 1)
+        return false;
+    bool starts_alike = name[0] == 'L' || name[0] == 'l';
+    return str_eq(name, "LD_LIB_PATH") || (starts_alike && str_distance(arena, name, right) <= MOST_TYPOS);
+}
+
+string_list environment_misspelt_names(const struct host *host)
+{
+    string_list names = {0};
+    EACH (assignment, &host->environment) {
+        const char *name = str_until(host->arena, assignment, "=");
+        if (is_misspelt(host->arena, name))
+            list_add(host->arena, &names, name);
+    }
+    return names;
+}
+
+static const char *find_cuda_runtime(struct host *host, const char *folder)
+{
+    EACH (name, &host_list(host, folder)->names)
+        if (str_starts(name, "libcudart.so."))
+            return host_real_path(host, path_join(host->arena, folder, name));
+    return NULL;
+}
+
+static bool has_loader_token(const char *text)
+{
+    return str_has(text, "ORIGIN") || str_has(text, "$LIB") || str_has(text, "${LIB}") || str_has(text, "PLATFORM");
+}
+
+static struct path_entry *describe_entry(struct host *host, const char *text)
+{
+    struct path_entry *entry = NEW(host->arena, struct path_entry, .text = text, .kind = ENTRY_FOLDER);
+    struct found found = host_find(host, text);
+    if (!*text)
+        entry->kind = ENTRY_EMPTY;
+    else if (found.error == EACCES || (strchr(text, '$') && has_loader_token(text)))
+        entry->kind = ENTRY_UNCHECKED;
+    else if (!found.node)
+        entry->kind = ENTRY_ABSENT;
+    else if (!S_ISDIR(found.node->mode))
+        entry->kind = ENTRY_FILE;
+    else
+        entry->cuda_runtime = find_cuda_runtime(host, text);
+    return entry;
+}
+
+struct environment *environment_collect(struct host *host)
+{
+    struct environment *environment =
+        NEW(host->arena, struct environment, .misspelt = environment_misspelt_names(host));
+    const char *library_path = host_getenv(host, "LD_LIBRARY_PATH");
+    string_list entries = str_split(host->arena, library_path && *library_path ? library_path : NULL, ":;");
+    EACH (text, &entries)
+        list_add(host->arena, &environment->library_path, describe_entry(host, text));
+    return environment;
+}

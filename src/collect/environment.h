@@ -1,0 +1,8 @@
+/* The variables that bear on loading. */
+#pragma once
+
+#include "facts/facts.h"
+#include "host/host.h"
+
+struct environment *environment_collect(struct host *host);
+string_list environment_misspelt_names(const struct host *host);

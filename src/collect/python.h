@@ -1,0 +1,15 @@
+/* A Python interpreter's module path, worked out from its files as it would work it out itself. */
+#pragma once
+
+#include "facts/facts.h"
+#include "loader/image.h"
+
+enum python_search { PYTHON_FOUND, PYTHON_ABSENT, PYTHON_NOT_PYTHON, PYTHON_OPAQUE };
+
+/* A null name means python3, else python, on PATH. An opaque one is a wrapper script, or has an unknown layout.
+ * python->program is set unless it is absent. */
+enum python_search python_find(struct catalog *catalog, struct host *host, const char *name, struct python *python);
+bool python_is_interpreter(struct catalog *catalog, struct image *image);
+
+/* The package folder or the file that importing a top-level name would take, or null. */
+const char *python_find_module(struct host *host, const struct python *python, const char *name);

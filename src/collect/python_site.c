@@ -1,0 +1,104 @@
+#include "collect/python_site.h"
+
+#include "base/path.h"
+#include "base/version.h"
+#include "formats/text.h"
+#include "host/file.h"
+#include "host/folder.h"
+
+struct builder {
+    struct host *host;
+    struct arena *arena;
+    struct python *python;
+    const char *versioned; /* "python3.11" */
+};
+
+static const char *add_folder(struct builder *builder, const char *folder)
+{
+    folder = path_fold(builder->arena, path_join(builder->arena, builder->host->cwd, folder));
+    if (!host_is_folder(builder->host, folder))
+        return NULL;
+    strings_add_once(builder->arena, &builder->python->path, folder);
+    return folder;
+}
+
+static void read_pth_file(struct builder *builder, const char *site, const char *name)
+{
+    const char *text = text_decode(builder->arena, host_map(builder->host, path_join(builder->arena, site, name)));
+    string_list lines = str_words(builder->arena, text, "\n");
+    EACH (line, &lines) {
+        if (str_starts(line, "import ") || str_starts(line, "import\t"))
+            builder->python->has_import_hooks |=
+                !str_eq(name, "distutils-precedence.pth") && !str_ends(name, "-nspkg.pth");
+        else if (line[0] != '#' && *str_trim(builder->arena, line))
+            add_folder(builder, path_join(builder->arena, site, str_trim(builder->arena, line)));
+    }
+}
+
+static void add_site(struct builder *builder, const char *prefix, const char *lib, const char *versioned,
+                     const char *packages)
+{
+    const char *below = str_format(builder->arena, "%s/%s/%s", lib, versioned, packages);
+    const char *site = add_folder(builder, path_join(builder->arena, prefix, below));
+    if (!site)
+        return;
+    EACH (name, &host_list(builder->host, site)->names)
+        if (str_ends(name, ".pth") && name[0] != '.')
+            read_pth_file(builder, site, name);
+}
+
+static void add_sites(struct builder *builder, const struct python_layout *layout, const char *prefix)
+{
+    if (str_ends(path_folder(builder->arena, layout->standard_library), "/lib64"))
+        add_site(builder, prefix, "lib64", builder->versioned, "site-packages");
+    add_site(builder, prefix, "lib", builder->versioned, "site-packages");
+}
+
+static void add_user_site(struct builder *builder)
+{
+    const char *disabled = host_getenv(builder->host, "PYTHONNOUSERSITE");
+    const char *base = host_getenv(builder->host, "PYTHONUSERBASE");
+    const char *home = host_getenv(builder->host, "HOME");
+    if (!base || !*base)
+        base = home ? path_join(builder->arena, home, ".local") : NULL;
+    if (base && !(disabled && *disabled))
+        add_site(builder, base, "lib", builder->versioned, "site-packages");
+}
+
+/* Debian and Red Hat each patch site.py to use folders of their own. */
+static void add_system_sites(struct builder *builder, const struct python_layout *layout)
+{
+    const char *site_py = host_read_text(builder->host, path_join(builder->arena, layout->standard_library, "site.py"));
+    if (str_has(site_py, "dist-packages")) {
+        if (layout->venv)
+            add_sites(builder, layout, layout->base);
+        add_site(builder, layout->base, "local/lib", builder->versioned, "dist-packages");
+        if (version_at_least(builder->python->version, "3"))
+            add_site(builder, layout->base, "lib", "python3", "dist-packages");
+        add_site(builder, layout->base, "lib", builder->versioned, "dist-packages");
+        return;
+    }
+    if (str_has(site_py, "RPM_BUILD_ROOT"))
+        add_sites(builder, layout, "/usr/local");
+    add_sites(builder, layout, layout->base);
+}
+
+void python_build_path(struct host *host, const struct python_layout *layout, struct python *python)
+{
+    struct builder builder = {host, host->arena, python, path_name(layout->standard_library)};
+    const char *safe_path = host_getenv(host, "PYTHONSAFEPATH");
+    if (!(safe_path && *safe_path && version_at_least(python->version, "3.11")))
+        add_folder(&builder, ".");
+    const char *variable = host_getenv(host, "PYTHONPATH");
+    string_list entries = str_split(host->arena, variable && *variable ? variable : NULL, ":");
+    EACH (entry, &entries)
+        add_folder(&builder, entry);
+    add_folder(&builder, layout->standard_library);
+    add_folder(&builder, path_join(host->arena, layout->standard_library, "lib-dynload"));
+    if (layout->venv)
+        add_sites(&builder, layout, layout->venv);
+    if (layout->isolated)
+        return;
+    add_user_site(&builder);
+    add_system_sites(&builder, layout);
+}

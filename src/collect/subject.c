@@ -1,0 +1,168 @@
+#include "collect/subject.h"
+
+#include "base/path.h"
+#include "collect/python.h"
+#include "facts/soname.h"
+#include "formats/shebang.h"
+#include "host/command.h"
+
+#include <ctype.h>
+#include <errno.h>
+
+enum file_role { ROLE_NONE, ROLE_PROGRAM, ROLE_LIBRARY };
+
+static enum file_role no_role(struct collector *collector, const char *path, const char *why)
+{
+    collector->problem = str_format(collector->arena, "%s %s", path, why);
+    return ROLE_NONE;
+}
+
+/* A file that cannot be read or is damaged is judged by its name, and becomes a finding. */
+static enum file_role role_of(struct collector *collector, const char *path)
+{
+    struct found found = host_find(collector->host, path);
+    enum file_role by_name = soname_is_plausible(path_name(path)) ? ROLE_LIBRARY : ROLE_PROGRAM;
+    if (!found.node)
+        return found.link || found.error == EACCES ? by_name : no_role(collector, path, "does not exist");
+    if (!S_ISREG(found.node->mode))
+        return no_role(collector, path,
+                       S_ISDIR(found.node->mode) ? "is a folder; name a program, a library or a script"
+                                                 : "is a pipe, socket or device, not a program");
+    const struct elf *elf = catalog_image(collector->catalog, collector->host, found)->elf;
+    if (!elf)
+        return by_name;
+    if (shebang_read(collector->arena, elf->head))
+        return ROLE_PROGRAM;
+    if (elf->has_magic && !elf->damage)
+        return elf_is_program(elf) ? ROLE_PROGRAM : ROLE_LIBRARY;
+    bool is_other_elf = elf->damage == ELF_WRONG_TYPE && (elf->type == ET_REL || elf->type == ET_CORE);
+    bool was_program = (elf->has_magic && !is_other_elf) || (!elf->head.size && (found.node->mode & S_IXUSR));
+    return by_name == ROLE_LIBRARY || was_program
+               ? by_name
+               : no_role(collector, path, "is not a Linux program, a library or a #! script");
+}
+
+/* A name with no slash is a command on PATH, else a soname, else a file here. Null for a soname. */
+static const char *path_for(struct host *host, const char *name)
+{
+    if (strchr(name, '/'))
+        return name;
+    if (soname_is_plausible(name))
+        return NULL;
+    const char *command = host_which(host, name);
+    return command ? command : str_format(host->arena, "./%s", name);
+}
+
+static enum file_role resolve_name(struct collector *collector, const char *name, const char **path)
+{
+    *path = path_for(collector->host, name);
+    if (!*path) {
+        *path = name;
+        return ROLE_LIBRARY;
+    }
+    struct found found = host_find(collector->host, *path);
+    if (!*name || (!strchr(name, '/') && !found.node && !found.link))
+        return no_role(collector, *name ? name : "''", "is neither a command on PATH nor a file");
+    return role_of(collector, *path);
+}
+
+static bool add_host(struct collector *collector, struct subject *subject, const char *host_program)
+{
+    enum file_role role = resolve_name(collector, host_program, &subject->program);
+    if (role == ROLE_LIBRARY)
+        no_role(collector, host_program, "is a library, but --host takes a program");
+    subject->program_name = host_program;
+    return role == ROLE_PROGRAM;
+}
+
+struct subject *subject_from_name(struct collector *collector, const char *name, const char *host_program)
+{
+    struct subject *subject =
+        NEW(collector->arena, struct subject, .facts = {.label = name, .title = name, .is_named = true});
+    const char *path = NULL;
+    enum file_role role = resolve_name(collector, name, &path);
+    if (role == ROLE_PROGRAM && host_program)
+        role = no_role(collector, name, "is a program, but --host checks a library");
+    if (role == ROLE_NONE)
+        return NULL;
+    subject->program_name = name;
+    subject->facts.is_library = role == ROLE_LIBRARY;
+    *(role == ROLE_PROGRAM ? &subject->program : &subject->library) = path;
+    return !host_program || add_host(collector, subject, host_program) ? subject : NULL;
+}
+
+static bool is_module_name(const char *name)
+{
+    bool at_start = true;
+    for (; *name; name++) {
+        unsigned char letter = (unsigned char)*name;
+        if (!(isalpha(letter) || letter == '_' || letter > 127 || (!at_start && (isdigit(letter) || letter == '.'))))
+            return false;
+        at_start = letter == '.';
+    }
+    return !at_start;
+}
+
+static void ask_python(struct arena *arena, struct subject *subject, const char *what)
+{
+    struct unknown *unknown = NEW(arena, struct unknown, .what = what, .decides = true);
+    list_add(arena, &unknown->command, subject->program);
+    list_add(arena, &unknown->command, "-c");
+    list_add(arena, &unknown->command, str_format(arena, "import %s as module; print(module)", subject->facts.label));
+    list_add(arena, &subject->facts.unknowns, unknown);
+}
+
+static void find_framework(struct collector *collector, struct subject *subject)
+{
+    struct arena *arena = collector->arena;
+    struct target *facts = &subject->facts;
+    if (!str_eq(str_until(arena, facts->label, "."), "tensorflow")) {
+        ask_python(
+            arena, subject,
+            str_format(arena, "whether %s loads: tensorflow is the only module that whyload knows", facts->label));
+        return;
+    }
+    const char *package = python_find_module(collector->host, facts->python, "tensorflow");
+    subject->tensorflow = package ? tensorflow_read(collector->host, facts->python, package) : NULL;
+    facts->module_missing = !package;
+    if (subject->tensorflow) {
+        facts->framework = &subject->tensorflow->facts;
+        facts->title =
+            facts->framework->version ? str_format(arena, "TensorFlow %s", facts->framework->version) : "TensorFlow";
+    } else if (package) {
+        ask_python(arena, subject,
+                   str_format(arena, "what `import tensorflow` does: it takes %s, which is not TensorFlow", package));
+    } else if (facts->python->has_import_hooks) {
+        ask_python(arena, subject,
+                   "whether tensorflow is installed: it is not on Python's path, but a .pth file runs code that may "
+                   "supply it");
+    }
+}
+
+struct subject *subject_from_module(struct collector *collector, const char *module, const char *python_name)
+{
+    struct arena *arena = collector->arena;
+    struct python *python = arena_alloc(arena, sizeof *python);
+    enum python_search search = python_find(collector->catalog, collector->host, python_name, python);
+    collector->problem = NULL;
+    if (!is_module_name(module))
+        collector->problem = str_format(arena, "'%s' is not the name of a Python module", module);
+    else if (search == PYTHON_ABSENT)
+        collector->problem = python_name ? str_format(arena, "%s does not exist", python_name)
+                                         : "there is no python3 or python on PATH; name one with --python";
+    else if (search == PYTHON_NOT_PYTHON)
+        collector->problem = str_format(arena, "%s is not a Python interpreter", python->program);
+    if (collector->problem)
+        return NULL;
+    struct subject *subject = NEW(arena, struct subject, .program = python->program, .program_name = python->program);
+    subject->facts =
+        (struct target){.label = module, .title = module, .is_module = true, .is_named = true, .python = python};
+    if (search == PYTHON_FOUND)
+        find_framework(collector, subject);
+    else
+        ask_python(arena, subject,
+                   str_format(arena,
+                              "where %s finds its modules: it is a wrapper, or its standard library is not beside it",
+                              python->program));
+    return subject;
+}

@@ -1,0 +1,30 @@
+/* A target as the user named it, resolved to what must be loaded and how. It can be loaded again and again. */
+#pragma once
+
+#include "collect/tensorflow.h"
+
+struct subject {
+    struct target facts;
+    const char *program; /* what is started: the target, its host or its Python; null for a library alone */
+    const char *program_name;
+    const char *library; /* a path or a soname, or null */
+    struct tensorflow *tensorflow;
+};
+
+struct collector {
+    struct arena *arena;
+    struct catalog *catalog;
+    struct host *host;
+    bool runtime_needs; /* follow what known software opens later */
+    struct process_options options;
+    const char *problem; /* why the last subject could not be made: a mistake of the user's */
+};
+
+/* These give null, and set the problem, if there is no such target. `host_program` and `python` may be null. */
+struct subject *subject_from_name(struct collector *collector, const char *name, const char *host_program);
+struct subject *subject_from_module(struct collector *collector, const char *module, const char *python);
+
+/* Runs the model, and fills in the subject's facts. */
+void subject_collect(const struct collector *collector, struct subject *subject);
+/* Runs it again on a collector with another host or options. */
+const struct load *subject_reload(const struct collector *collector, const struct subject *subject);

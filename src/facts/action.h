@@ -1,0 +1,30 @@
+/* One step of a fix. It is typed so that the model can try it; it becomes text only in the report. */
+#pragma once
+
+#include "base/str.h"
+
+enum action_kind {
+    ACTION_PREPEND,     /* put the values before what the variable `subject` holds */
+    ACTION_SET,         /* give the variable `subject` these values, or unset it if there are none */
+    ACTION_MAKE_FOLDER, /* the subject */
+    ACTION_LINK,        /* make the subject a link to the one value */
+    ACTION_SET_ASIDE,   /* rename the subject, so that it is no longer found */
+    ACTION_REGISTER,    /* list the values in the file `subject` of ld.so.conf.d */
+    ACTION_LDCONFIG,
+    ACTION_USE_LOADER, /* start the one value, a program, through the loader `subject` */
+    ACTION_RUN,        /* a command, in the values, whose effect the model cannot try */
+};
+
+struct action {
+    enum action_kind kind;
+    const char *subject;
+    string_list values;
+};
+
+typedef LIST(const struct action *) action_list;
+
+/* The value may be null. More can be added to the result. */
+struct action *action_add(struct arena *arena, action_list *actions, enum action_kind kind, const char *subject,
+                          const char *value);
+/* A command: fixed words, split at spaces, and then one argument of any kind, which may be null. */
+string_list command_of(struct arena *arena, const char *words, const char *argument);

@@ -1,0 +1,86 @@
+/* All that is known about a situation and its targets. Rules see nothing else. */
+#pragma once
+
+#include "facts/inquiry.h"
+
+struct python {
+    const char *program; /* as it would be started */
+    const char *version; /* "3.11" */
+    const char *prefix;  /* its environment's folder */
+    const char *conda;   /* the command that manages it, if it is a conda environment */
+    string_list path;    /* the folders of sys.path that exist */
+    bool has_import_hooks;
+};
+
+struct package {
+    const char *name;
+    const char *version;
+    bool from_conda;
+};
+
+typedef LIST(const struct package *) package_list;
+
+struct framework {
+    const char *distribution; /* the name under which it was installed, or null */
+    const char *version;
+    const char *folder;
+    bool gpu_build;
+    bool from_conda;
+    const char *cuda;         /* the release that it was built with, or null */
+    const char *cudnn;        /* the least version that it accepts, or null */
+    const char *cuda_extra;   /* the pip requirement that brings its CUDA libraries along, or null */
+    string_list link_folders; /* folders of its own environment that it searches */
+    package_list installed;
+};
+
+struct target {
+    const char *label; /* as it was typed */
+    const char *title; /* "TensorFlow 2.14.0" */
+    bool is_module;
+    bool is_library;
+    bool is_named; /* false for a framework that a check of the machine came upon */
+    bool module_missing;
+    const struct load *load;
+    const struct python *python;
+    const struct framework *framework;
+    unknown_list unknowns;
+    struct inquiry *inquiry;
+};
+
+enum entry_kind { ENTRY_FOLDER, ENTRY_EMPTY, ENTRY_ABSENT, ENTRY_FILE, ENTRY_UNCHECKED };
+
+struct path_entry {
+    const char *text;
+    enum entry_kind kind;
+    const char *cuda_runtime; /* the real path of a libcudart that lies there, or null */
+};
+
+struct environment {
+    LIST(const struct path_entry *) library_path;
+    string_list misspelt; /* variables whose names are nearly LD_LIBRARY_PATH */
+};
+
+struct system {
+    const char *installer; /* "apt-get", "dnf", "apk", or null */
+    const char *home;
+    const char *preload; /* LD_PRELOAD */
+    bool is_root_user;
+    bool is_image; /* inspected through --root */
+    bool is_wsl;
+    bool is_container;
+};
+
+struct gpu {
+    const char *sign;           /* what shows that there is an NVIDIA GPU, or null */
+    bool demanded;              /* by --gpu, --driver or --require-gpu */
+    const char *assumed_driver; /* its version */
+    bool matters;               /* a target would use one, or the machine itself is being checked */
+};
+
+struct facts {
+    LIST(const struct target *) targets;
+    const struct environment *environment; /* null if it is not to be judged */
+    struct system system;
+    struct gpu gpu;
+    string_list arguments; /* whyload's own command line */
+};

@@ -1,0 +1,28 @@
+#include "facts/finding.h"
+
+const char *severity_name(enum severity severity)
+{
+    static const char *const names[] = {"error", "warning", "note"};
+    return names[severity];
+}
+
+const char *verdict_name(enum verdict verdict)
+{
+    static const char *const names[] = {"ok", "broken", "unknown"};
+    return names[verdict];
+}
+
+struct evidence *evidence_add(struct arena *arena, evidence_list *evidence, const char *label, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    list_add(arena, evidence,
+             NEW(arena, struct evidence, .label = label, .text = str_vformat(arena, format, arguments)));
+    va_end(arguments);
+    return list_last(evidence);
+}
+
+const char *finding_title(struct arena *arena, const struct finding *finding)
+{
+    return finding->loss ? str_format(arena, "%s: %s", finding->loss, finding->cause) : finding->cause;
+}

@@ -1,0 +1,57 @@
+/* What the rules conclude. */
+#pragma once
+
+#include "facts/action.h"
+#include "facts/load.h"
+
+enum severity { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE };
+enum verdict { VERDICT_OK, VERDICT_BROKEN, VERDICT_UNKNOWN };
+
+struct evidence {
+    const char *label; /* a word such as "needs" or "found", with which the text reads as a phrase */
+    const char *text;
+    const char *file;
+};
+
+typedef LIST(struct evidence *) evidence_list;
+
+struct fix {
+    const char *summary;
+    action_list actions;
+    bool needs_root;
+};
+
+struct finding {
+    const char *id;
+    enum severity severity;
+    const char *loss;  /* "ls will not start", or null if the cause says it all */
+    const char *cause; /* with the loss, it makes the title */
+    string_list targets;
+    string_list libraries;
+    string_list candidates;
+    evidence_list evidence;
+    LIST(const struct fix *) fixes;
+    size_t order;  /* when it would bite, within its target */
+    bool gpu_only; /* it would stop nothing but the use of a GPU */
+};
+
+/* What a target with no error will use. */
+struct summary {
+    const char *title;
+    evidence_list evidence;
+};
+
+typedef LIST(struct finding *) finding_list;
+
+struct diagnosis {
+    enum verdict verdict;
+    finding_list findings;
+    unknown_list unknowns;
+    LIST(const struct summary *) summaries;
+};
+
+const char *severity_name(enum severity severity);
+const char *verdict_name(enum verdict verdict);
+struct evidence *evidence_add(struct arena *arena, evidence_list *evidence, const char *label, const char *format, ...)
+    PRINTF(4);
+const char *finding_title(struct arena *arena, const struct finding *finding);

@@ -1,0 +1,46 @@
+/* What a rule may ask for beyond the facts that were collected. The analysis answers. */
+#pragma once
+
+#include "facts/action.h"
+#include "facts/load.h"
+
+enum copy_match {
+    COPY_EXACT,
+    COPY_UNLINKED, /* the wanted library, in a file of another name */
+    COPY_OTHER_VERSION,
+};
+
+enum copy_state { COPY_USABLE, COPY_OTHER_MACHINE, COPY_BROKEN_LINK, COPY_DAMAGED, COPY_STUB };
+
+/* A file that is, or looks like, a wanted library. */
+struct copy {
+    const char *path;
+    const char *folder;
+    const char *real_path;
+    const char *soname;
+    enum copy_match match;
+    enum copy_state state;
+    const char *detail;  /* why it is not usable */
+    bool on_search_path; /* the loader looked in its folder, for this or another library that failed */
+    bool in_ld_so_conf;
+    bool in_conda;       /* such a folder holds its own copies of many system libraries */
+    bool shadows_system; /* its folder holds a name that a default folder has too */
+};
+
+typedef LIST(const struct copy *) copy_list;
+
+struct trial {
+    const struct load *load; /* null if the change cannot be made */
+    bool needs_root;
+};
+
+struct inquiry {
+    /* Likeliest first. */
+    copy_list (*copies)(struct inquiry *inquiry, const char *name);
+    /* Whether the file has this symbol, or this version; either may be null. */
+    bool (*defines)(struct inquiry *inquiry, const char *path, const char *symbol, const char *version);
+    /* Runs the model again with these actions applied in memory. */
+    struct trial (*trial)(struct inquiry *inquiry, const action_list *actions);
+    size_t folders_searched;
+    const char *search_stopped_at; /* where the search for copies hit its limit, or null */
+};

@@ -1,0 +1,59 @@
+#include "facts/load.h"
+
+#include "base/path.h"
+
+const char *via_name(enum via via)
+{
+    static const char *const names[] = {
+        [VIA_TARGET] = "target",   [VIA_INTERPRETER] = "interpreter",
+        [VIA_PRELOAD] = "preload", [VIA_DIRECT] = "direct",
+        [VIA_RPATH] = "rpath",     [VIA_ENV] = "env",
+        [VIA_RUNPATH] = "runpath", [VIA_CACHE] = "cache",
+        [VIA_DEFAULT] = "default",
+    };
+    return names[via];
+}
+
+bool request_failed(const struct request *request)
+{
+    return !request->object && !request->assumed;
+}
+
+const struct attempt *request_attempt(const struct request *request, enum outcome outcome)
+{
+    EACH (attempt, &request->attempts)
+        if (attempt->outcome == outcome)
+            return attempt;
+    return NULL;
+}
+
+const struct attempt *request_refusal(const struct request *request)
+{
+    return request->attempts.count && list_last(&request->attempts)->fatal ? list_last(&request->attempts) : NULL;
+}
+
+bool unbound_is_fault(const struct unbound *unbound)
+{
+    return unbound->kind != UNBOUND_NO_VERSIONS;
+}
+
+const struct object *load_find(const struct load *load, const char *name)
+{
+    EACH (request, &load->requests)
+        if (request->object && !request->object->unloaded && str_eq(request->name, name))
+            return request->object;
+    return NULL;
+}
+
+const struct object *load_find_file(const struct load *load, const char *real_path)
+{
+    EACH (object, &load->objects)
+        if (!object->unloaded && str_eq(object->real_path, real_path))
+            return object;
+    return NULL;
+}
+
+bool request_is_for(const struct request *request, const char *name)
+{
+    return str_eq(request->name, name) || str_eq(path_name(request->name), name);
+}

@@ -1,0 +1,72 @@
+#include "facts/soname.h"
+
+#include "facts/tables.h"
+
+#include <ctype.h>
+
+static const char *suffix_of(const char *name)
+{
+    for (const char *at = strstr(name, ".so"); at; at = strstr(at + 1, ".so"))
+        if (at[3] == '\0' || at[3] == '.')
+            return at;
+    return NULL;
+}
+
+bool soname_is_plausible(const char *name)
+{
+    return suffix_of(name) != NULL;
+}
+
+static size_t stem_length(const char *name)
+{
+    const char *suffix = suffix_of(name);
+    return suffix ? (size_t)(suffix - name) : strlen(name);
+}
+
+const char *soname_stem(struct arena *arena, const char *name)
+{
+    return str_copy(arena, name, stem_length(name));
+}
+
+const char *soname_version(const char *name)
+{
+    return str_after(suffix_of(name), ".so.");
+}
+
+static size_t family_length(const char *name)
+{
+    size_t length = stem_length(name);
+    size_t letters = length;
+    while (letters && (isdigit((unsigned char)name[letters - 1]) || name[letters - 1] == '.'))
+        letters--;
+    bool dashed = letters && letters < length && name[letters - 1] == '-';
+    return dashed ? letters - 1 : length;
+}
+
+bool soname_same_family(const char *name, const char *other)
+{
+    size_t length = family_length(name);
+    return strncmp(name, other, length) == 0 && family_length(other) == length;
+}
+
+bool soname_is_driver(const char *name)
+{
+    return str_eq(name, "libcuda.so.1") || str_eq(name, "libnvidia-ml.so.1");
+}
+
+string_list soname_cuda_releases(struct arena *arena, const char *name)
+{
+    string_list releases = {0};
+    const char *column = str_after(soname_stem(arena, name), "lib");
+    table rows = table_load(arena, TABLE_CUDA_SONAMES);
+    EACH (row, &rows)
+        if (!str_eq(column, "cuda") && str_eq(row_get(row, column), soname_version(name)))
+            list_add(arena, &releases, row_get(row, "cuda"));
+    return releases;
+}
+
+const struct row *soname_cuda_package(struct arena *arena, const char *name)
+{
+    table packages = table_load(arena, TABLE_CUDA_PACKAGES);
+    return table_find(&packages, "library", str_starts(name, "libcudnn_") ? "libcudnn" : soname_stem(arena, name));
+}

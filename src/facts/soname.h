@@ -1,0 +1,18 @@
+/* What a library's name tells. */
+#pragma once
+
+#include "base/table.h"
+
+bool soname_is_plausible(const char *name);
+/* "libcudart" for "libcudart.so.11.0". */
+const char *soname_stem(struct arena *arena, const char *name);
+/* "11.0" for "libcudart.so.11.0", or null. */
+const char *soname_version(const char *name);
+/* The same library whatever its version, also where that stands before ".so", as in "libhdf5-1.10.so". */
+bool soname_same_family(const char *name, const char *other);
+/* Whether only NVIDIA's driver can supply it. */
+bool soname_is_driver(const char *name);
+/* The CUDA releases that ship this soname, oldest first. */
+string_list soname_cuda_releases(struct arena *arena, const char *name);
+/* Its row of data/cuda-packages.tsv, or null if it is no CUDA library. */
+const struct row *soname_cuda_package(struct arena *arena, const char *name);

@@ -1,0 +1,13 @@
+/* Variables in a dotenv file, or in the output of env. */
+#pragma once
+
+#include "base/bytes.h"
+#include "base/str.h"
+
+struct dotenv {
+    string_list assignments; /* NAME=value */
+    const char *problem;     /* set if the file is not one */
+};
+
+/* Takes CRLF, a byte-order mark, UTF-16, comments, `export` and quotes. Nothing is expanded. */
+struct dotenv dotenv_read(struct arena *arena, struct bytes file);

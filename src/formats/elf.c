@@ -1,0 +1,250 @@
+#include "formats/elf.h"
+
+enum { HEAD_SIZE = 1024, FIRST_STRING_READ = 256, MOST_DYNAMIC_SIZE = 16 << 20, MOST_PATH_SIZE = 4096 };
+
+/* A field of a structure that has a 32-bit and a 64-bit form. */
+#define FIELD_OF(bytes, type, field) bytes_number(bytes, offsetof(type, field), sizeof(((type *)0)->field))
+#define FIELD(elf, bytes, type, field) \
+    ((elf)->is_64_bit ? FIELD_OF(bytes, Elf64_##type, field) : FIELD_OF(bytes, Elf32_##type, field))
+
+static size_t word_size(const struct elf *elf)
+{
+    return elf->is_64_bit ? 8 : 4;
+}
+
+static enum elf_damage read_header(struct elf *elf)
+{
+    elf->has_magic = bytes_start_with(elf->head, ELFMAG);
+    elf->is_64_bit = bytes_number(elf->head, EI_CLASS, 1) != ELFCLASS32;
+    elf->type = (uint16_t)FIELD(elf, elf->head, Ehdr, e_type);
+    elf->machine = (uint16_t)FIELD(elf, elf->head, Ehdr, e_machine);
+    elf->version = (uint32_t)FIELD(elf, elf->head, Ehdr, e_version);
+    elf->entry = FIELD(elf, elf->head, Ehdr, e_entry);
+    if (elf->head.size < (elf->is_64_bit ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr)))
+        return ELF_TOO_SHORT;
+    if (elf->type == ET_DYN || elf->type == ET_EXEC)
+        return ELF_SOUND;
+    if (bytes_number(elf->head, EI_DATA, 1) != ELFDATA2MSB)
+        return ELF_WRONG_TYPE;
+    elf->type = __builtin_bswap16(elf->type);
+    elf->machine = __builtin_bswap16(elf->machine);
+    return ELF_BIG_ENDIAN;
+}
+
+static void add_segment(struct arena *arena, struct elf *elf, struct bytes header)
+{
+    struct elf_segment *segment = NEW(arena, struct elf_segment, .type = (uint32_t)FIELD(elf, header, Phdr, p_type));
+    segment->flags = (uint32_t)FIELD(elf, header, Phdr, p_flags);
+    segment->offset = FIELD(elf, header, Phdr, p_offset);
+    segment->address = FIELD(elf, header, Phdr, p_vaddr);
+    segment->file_size = FIELD(elf, header, Phdr, p_filesz);
+    segment->alignment = FIELD(elf, header, Phdr, p_align);
+    list_add(arena, &elf->segments, segment);
+    uint64_t end = segment->offset + segment->file_size;
+    if (segment->type == PT_LOAD && segment->file_size && (end > elf->full_size || end < segment->offset))
+        elf->full_size = end < segment->offset ? UINT64_MAX : end;
+}
+
+static enum elf_damage read_segments(struct arena *arena, struct elf *elf)
+{
+    uint64_t size = elf->is_64_bit ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr);
+    uint64_t count = FIELD(elf, elf->head, Ehdr, e_phnum);
+    if (FIELD(elf, elf->head, Ehdr, e_phentsize) != size)
+        return ELF_BAD_HEADERS;
+    struct bytes headers = elf->source->read(elf->source, FIELD(elf, elf->head, Ehdr, e_phoff), count * size);
+    if (headers.size < count * size)
+        return ELF_BAD_HEADERS;
+    for (uint64_t i = 0; i < count; i++)
+        add_segment(arena, elf, bytes_slice(headers, i * size, size));
+    if (!elf_find_segment(elf, PT_LOAD))
+        return ELF_BAD_HEADERS;
+    return elf->full_size > elf->source->size ? ELF_TRUNCATED : ELF_SOUND;
+}
+
+/* Where an address lies in the file. Returns how many bytes of its segment follow it. */
+static uint64_t locate(const struct elf *elf, uint64_t address, uint64_t *offset)
+{
+    EACH (segment, &elf->segments) {
+        uint64_t within = address - segment->address;
+        if (segment->type == PT_LOAD && address >= segment->address && within < segment->file_size) {
+            *offset = segment->offset + within;
+            return segment->file_size - within;
+        }
+    }
+    return 0;
+}
+
+/* Reads only as far as the string goes: a string table can have hundreds of megabytes. */
+static const char *read_string(struct elf *elf, uint64_t address)
+{
+    uint64_t offset = 0;
+    uint64_t room = locate(elf, address, &offset);
+    for (uint64_t size = FIRST_STRING_READ; room && size <= MOST_DYNAMIC_SIZE; size *= 16) {
+        const char *text = bytes_string(elf->source->read(elf->source, offset, size < room ? size : room), 0);
+        if (text)
+            return text;
+    }
+    elf->damage = ELF_BAD_DYNAMIC;
+    return "";
+}
+
+static void add_dependency(struct arena *arena, struct elf *elf, enum elf_dependency_kind kind, uint64_t address)
+{
+    list_add(arena, &elf->dependencies, NEW(arena, struct elf_dependency, kind, read_string(elf, address)));
+}
+
+static bool next_tag(const struct elf *elf, uint64_t *at, uint64_t *tag, uint64_t *value)
+{
+    *tag = bytes_number(elf->dynamic, *at, word_size(elf));
+    *value = bytes_number(elf->dynamic, *at + word_size(elf), word_size(elf));
+    *at += 2 * word_size(elf);
+    return *tag != DT_NULL;
+}
+
+static void read_names(struct arena *arena, struct elf *elf)
+{
+    uint64_t strings = elf_tag(elf, DT_STRTAB);
+    for (uint64_t at = 0, tag = 0, value = 0; !elf->damage && next_tag(elf, &at, &tag, &value);) {
+        if (tag == DT_NEEDED)
+            add_dependency(arena, elf, ELF_NEEDED, strings + value);
+        else if (tag == DT_FILTER || tag == DT_AUXILIARY)
+            add_dependency(arena, elf, tag == DT_FILTER ? ELF_FILTER : ELF_AUXILIARY, strings + value);
+        else if (tag == DT_SONAME)
+            elf->soname = read_string(elf, strings + value);
+        else if (tag == DT_RPATH)
+            elf->rpath = read_string(elf, strings + value);
+        else if (tag == DT_RUNPATH)
+            elf->runpath = read_string(elf, strings + value);
+    }
+}
+
+static void read_dynamic(struct arena *arena, struct elf *elf)
+{
+    const struct elf_segment *segment = elf_find_segment(elf, PT_DYNAMIC);
+    if (!segment || !segment->file_size)
+        return;
+    uint64_t offset = 0;
+    if (!locate(elf, segment->address, &offset) || segment->file_size > MOST_DYNAMIC_SIZE) {
+        elf->damage = ELF_BAD_DYNAMIC;
+        return;
+    }
+    elf->dynamic = elf->source->read(elf->source, offset, segment->file_size);
+    if (!elf_has_tag(elf, DT_STRTAB))
+        elf->damage = ELF_BAD_DYNAMIC;
+    read_names(arena, elf);
+}
+
+struct elf *elf_read(struct arena *arena, struct byte_source *source)
+{
+    struct elf *elf = NEW(arena, struct elf, .source = source, .head = source->read(source, 0, HEAD_SIZE));
+    elf->damage = read_header(elf);
+    if (!elf->damage)
+        elf->damage = read_segments(arena, elf);
+    if (elf->damage)
+        return elf;
+    const struct elf_segment *interpreter = elf_find_segment(elf, PT_INTERP);
+    if (interpreter && interpreter->file_size <= MOST_PATH_SIZE)
+        elf->interpreter = bytes_string(source->read(source, interpreter->offset, interpreter->file_size), 0);
+    read_dynamic(arena, elf);
+    return elf;
+}
+
+const struct elf_segment *elf_find_segment(const struct elf *elf, uint32_t type)
+{
+    EACH (segment, &elf->segments)
+        if (segment->type == type)
+            return segment;
+    return NULL;
+}
+
+static bool find_tag(const struct elf *elf, uint64_t wanted, uint64_t *found)
+{
+    bool present = false;
+    for (uint64_t at = 0, tag = 0, value = 0; next_tag(elf, &at, &tag, &value);) {
+        if (tag == wanted) {
+            *found = value;
+            present = true;
+        }
+    }
+    return present;
+}
+
+bool elf_has_tag(const struct elf *elf, uint64_t tag)
+{
+    uint64_t value = 0;
+    return find_tag(elf, tag, &value);
+}
+
+uint64_t elf_tag(const struct elf *elf, uint64_t tag)
+{
+    uint64_t value = 0;
+    find_tag(elf, tag, &value);
+    return value;
+}
+
+struct bytes elf_table(const struct elf *elf, uint64_t tag)
+{
+    uint64_t address = 0;
+    uint64_t offset = 0;
+    uint64_t size = find_tag(elf, tag, &address) ? locate(elf, address, &offset) : 0;
+    return size ? bytes_slice(elf->source->map(elf->source), offset, size) : (struct bytes){0};
+}
+
+bool elf_is_pie(const struct elf *elf)
+{
+    enum { FLAG_PIE = 0x08000000 }; /* DF_1_PIE, which old headers lack */
+    return elf_tag(elf, DT_FLAGS_1) & FLAG_PIE;
+}
+
+/* libc.so.6 can be run too, but its soname shows what it is for. */
+bool elf_is_program(const struct elf *elf)
+{
+    return elf->type == ET_EXEC || elf_is_pie(elf) || (elf->interpreter && !elf->soname);
+}
+
+bool elf_binds_now(const struct elf *elf)
+{
+    return elf_has_tag(elf, DT_BIND_NOW) || (elf_tag(elf, DT_FLAGS) & DF_BIND_NOW) ||
+           (elf_tag(elf, DT_FLAGS_1) & DF_1_NOW);
+}
+
+bool elf_wants_executable_stack(const struct elf *elf)
+{
+    const struct elf_segment *stack = elf_find_segment(elf, PT_GNU_STACK);
+    return stack ? stack->flags & PF_X : elf->machine != EM_AARCH64;
+}
+
+bool elf_same_machine(const struct elf *a, const struct elf *b)
+{
+    return a->machine == b->machine && a->is_64_bit == b->is_64_bit &&
+           (a->damage == ELF_BIG_ENDIAN) == (b->damage == ELF_BIG_ENDIAN);
+}
+
+const char *elf_machine_name(struct arena *arena, const struct elf *elf)
+{
+    static const struct {
+        uint16_t machine;
+        const char *narrow;
+        const char *wide;
+    } names[] = {
+        {EM_X86_64, "x32", "x86-64"},
+        {EM_386, "i386", "64-bit i386"},
+        {EM_AARCH64, "aarch64 ILP32", "aarch64"},
+        {EM_ARM, "32-bit Arm", "Arm"},
+        {EM_PPC, "PowerPC", "PowerPC"},
+        {EM_PPC64, "PowerPC64", "PowerPC64"},
+        {EM_S390, "s390", "s390x"},
+        {EM_MIPS, "MIPS", "MIPS64"},
+        {EM_SPARCV9, "SPARC", "SPARC64"},
+        {EM_IA_64, "Itanium", "Itanium"},
+        {190, "NVIDIA GPU", "NVIDIA GPU"},
+        {224, "AMD GPU", "AMD GPU"},
+        {243, "32-bit RISC-V", "RISC-V"},
+        {258, "32-bit LoongArch", "LoongArch"},
+    };
+    const char *order = elf->damage == ELF_BIG_ENDIAN ? "big-endian " : "";
+    for (size_t i = 0; i < COUNT(names); i++)
+        if (names[i].machine == elf->machine)
+            return str_format(arena, "%s%s", order, elf->is_64_bit ? names[i].wide : names[i].narrow);
+    return str_format(arena, "%smachine type %u", order, elf->machine);
+}

@@ -1,0 +1,266 @@
+#include "formats/elf_symbols.h"
+
+enum { VERSION_INDEX_MASK = 0x7fff, GNU_HASH_HEADER = 16, SYSV_HASH_HEADER = 8 };
+
+static const char *string_at(const struct elf_symbols *symbols, uint64_t offset)
+{
+    return offset < symbols->strings.size ? (const char *)symbols->strings.data + offset : "";
+}
+
+/* Cut after its last NUL, so that every offset within it starts a whole string. */
+static struct bytes string_table(const struct elf *elf)
+{
+    uint64_t size = elf_has_tag(elf, DT_STRSZ) ? elf_tag(elf, DT_STRSZ) : UINT64_MAX;
+    struct bytes strings = bytes_slice(elf_table(elf, DT_STRTAB), 0, size);
+    while (strings.size && strings.data[strings.size - 1])
+        strings.size--;
+    return strings;
+}
+
+static void index_version(struct arena *arena, struct elf_symbols *symbols, uint16_t index,
+                          const struct elf_version *version)
+{
+    index &= VERSION_INDEX_MASK;
+    while (symbols->versions_by_index.count <= index)
+        list_add(arena, &symbols->versions_by_index, NULL);
+    symbols->versions_by_index.items[index] = version;
+}
+
+/* Version records are chained by offsets; zero ends a chain. They are alike in 32 and 64 bits. */
+static struct bytes next_record(struct bytes record, size_t link_offset)
+{
+    uint32_t distance = bytes_u32(record, link_offset);
+    return distance ? bytes_slice(record, distance, UINT64_MAX) : (struct bytes){0};
+}
+
+static void read_defined_versions(struct arena *arena, struct elf_symbols *symbols)
+{
+    for (struct bytes record = elf_table(symbols->elf, DT_VERDEF);
+         record.size >= sizeof(Elf64_Verdef) && symbols->defined_versions.count <= VERSION_INDEX_MASK;
+         record = next_record(record, offsetof(Elf64_Verdef, vd_next))) {
+        const char *name = string_at(symbols, bytes_u32(next_record(record, offsetof(Elf64_Verdef, vd_aux)), 0));
+        list_add(arena, &symbols->defined_versions, name);
+        if (!(bytes_u16(record, offsetof(Elf64_Verdef, vd_flags)) & VER_FLG_BASE))
+            index_version(arena, symbols, bytes_u16(record, offsetof(Elf64_Verdef, vd_ndx)),
+                          NEW(arena, struct elf_version, .name = name));
+    }
+}
+
+static void read_needed_versions(struct arena *arena, struct elf_symbols *symbols)
+{
+    for (struct bytes need = elf_table(symbols->elf, DT_VERNEED); need.size >= sizeof(Elf64_Verneed);
+         need = next_record(need, offsetof(Elf64_Verneed, vn_next))) {
+        const char *file = string_at(symbols, bytes_u32(need, offsetof(Elf64_Verneed, vn_file)));
+        for (struct bytes record = next_record(need, offsetof(Elf64_Verneed, vn_aux));
+             record.size >= sizeof(Elf64_Vernaux) && symbols->needed_versions.count <= VERSION_INDEX_MASK;
+             record = next_record(record, offsetof(Elf64_Vernaux, vna_next))) {
+            struct elf_version *version = NEW(arena, struct elf_version, .file = file);
+            version->name = string_at(symbols, bytes_u32(record, offsetof(Elf64_Vernaux, vna_name)));
+            version->weak = bytes_u16(record, offsetof(Elf64_Vernaux, vna_flags)) & VER_FLG_WEAK;
+            list_add(arena, &symbols->needed_versions, version);
+            index_version(arena, symbols, bytes_u16(record, offsetof(Elf64_Vernaux, vna_other)), version);
+        }
+    }
+}
+
+struct elf_symbols *elf_symbols_read(struct arena *arena, const struct elf *elf)
+{
+    struct elf_symbols *symbols = NEW(arena, struct elf_symbols, .elf = elf);
+    symbols->table = elf_table(elf, DT_SYMTAB);
+    symbols->strings = string_table(elf);
+    symbols->gnu_hash = elf_table(elf, DT_GNU_HASH);
+    symbols->sysv_hash = elf_table(elf, DT_HASH);
+    symbols->version_table = elf_table(elf, DT_VERSYM);
+    read_needed_versions(arena, symbols);
+    read_defined_versions(arena, symbols);
+    return symbols;
+}
+
+static uint64_t symbol_size(const struct elf_symbols *symbols)
+{
+    return symbols->elf->is_64_bit ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym);
+}
+
+static Elf64_Sym raw_symbol(const struct elf_symbols *symbols, uint32_t index)
+{
+    Elf64_Sym wide = {0};
+    Elf32_Sym narrow = {0};
+    struct bytes entry = bytes_slice(symbols->table, index * symbol_size(symbols), symbol_size(symbols));
+    if (entry.size < symbol_size(symbols))
+        return wide;
+    if (symbols->elf->is_64_bit) {
+        memcpy(&wide, entry.data, sizeof wide);
+        return wide;
+    }
+    memcpy(&narrow, entry.data, sizeof narrow);
+    return (Elf64_Sym){narrow.st_name, narrow.st_info, narrow.st_other, narrow.st_shndx, narrow.st_value, 0};
+}
+
+struct elf_symbol elf_symbol_at(const struct elf_symbols *symbols, uint32_t index)
+{
+    static const unsigned linkable_types =
+        1U << STT_NOTYPE | 1U << STT_OBJECT | 1U << STT_FUNC | 1U << STT_COMMON | 1U << STT_TLS | 1U << STT_GNU_IFUNC;
+    Elf64_Sym raw = raw_symbol(symbols, index);
+    unsigned type = ELF64_ST_TYPE(raw.st_info);
+    bool global = ELF64_ST_BIND(raw.st_info) != STB_LOCAL;
+    bool has_value = raw.st_value || type == STT_TLS || raw.st_shndx == SHN_ABS;
+    uint16_t version = bytes_u16(symbols->version_table, 2 * (uint64_t)index);
+    struct elf_symbol symbol = {
+        .index = index,
+        .name = string_at(symbols, raw.st_name),
+        .version_index = version & VERSION_INDEX_MASK,
+        .hidden_version = version > VERSION_INDEX_MASK,
+        .weak = ELF64_ST_BIND(raw.st_info) == STB_WEAK,
+        .undefined = global && raw.st_shndx == SHN_UNDEF,
+        .exported = global && raw.st_shndx != SHN_UNDEF && has_value && (linkable_types >> type & 1),
+    };
+    if (symbol.version_index < symbols->versions_by_index.count)
+        symbol.version = symbols->versions_by_index.items[symbol.version_index];
+    return symbol;
+}
+
+static enum elf_use use_of(const struct elf *elf, uint64_t type)
+{
+    /* The three types are numbered alike on x86-64 and i386. */
+    bool arm = elf->machine == EM_AARCH64;
+    if (type == (arm ? 1026 : R_X86_64_JUMP_SLOT))
+        return ELF_USE_CALL;
+    if (type == (arm ? 1025 : R_X86_64_GLOB_DAT))
+        return ELF_USE_ADDRESS;
+    return type == (arm ? 1024 : R_X86_64_COPY) ? ELF_USE_COPY : ELF_USE_DATA;
+}
+
+static void read_relocations(struct arena *arena, struct elf_symbols *symbols, struct bytes entries, bool addends,
+                             uint64_t first)
+{
+    const struct elf *elf = symbols->elf;
+    size_t word = elf->is_64_bit ? 8 : 4;
+    uint64_t size = word * (addends ? 3 : 2);
+    for (uint64_t i = first; i < entries.size / size; i++) {
+        uint64_t info = bytes_number(entries, i * size + word, word);
+        uint64_t index = elf->is_64_bit ? ELF64_R_SYM(info) : ELF32_R_SYM(info);
+        uint64_t type = elf->is_64_bit ? ELF64_R_TYPE(info) : ELF32_R_TYPE(info);
+        if (!index || !type || index >= symbols->table.size / symbol_size(symbols))
+            continue;
+        while (symbols->uses.count <= index)
+            list_add(arena, &symbols->uses, 0);
+        symbols->uses.items[index] |= (uint8_t)use_of(elf, type);
+    }
+}
+
+static struct bytes sized_table(const struct elf *elf, uint64_t tag, uint64_t size_tag)
+{
+    return bytes_slice(elf_table(elf, tag), 0, elf_tag(elf, size_tag));
+}
+
+static void read_uses(struct arena *arena, struct elf_symbols *symbols)
+{
+    const struct elf *elf = symbols->elf;
+    if (symbols->uses_known)
+        return;
+    symbols->uses_known = true;
+    read_relocations(arena, symbols, sized_table(elf, DT_RELA, DT_RELASZ), true, elf_tag(elf, DT_RELACOUNT));
+    read_relocations(arena, symbols, sized_table(elf, DT_REL, DT_RELSZ), false, elf_tag(elf, DT_RELCOUNT));
+    read_relocations(arena, symbols, sized_table(elf, DT_JMPREL, DT_PLTRELSZ), elf_tag(elf, DT_PLTREL) == DT_RELA, 0);
+}
+
+unsigned elf_symbol_uses(struct arena *arena, struct elf_symbols *symbols, uint32_t index)
+{
+    read_uses(arena, symbols);
+    return index < symbols->uses.count ? symbols->uses.items[index] : 0;
+}
+
+uint32_t elf_import_limit(struct arena *arena, struct elf_symbols *symbols)
+{
+    /* A library's imports precede its hashed symbols, which spares reading megabytes of relocations. That fails for
+     * a program, which also imports what it copies, and for an empty hash table, whose first index is a dummy. */
+    uint32_t first_hashed = bytes_u32(symbols->gnu_hash, 4);
+    bool plausible = first_hashed > 1 && first_hashed <= symbols->table.size / symbol_size(symbols);
+    if (plausible && !elf_is_program(symbols->elf))
+        return first_hashed;
+    read_uses(arena, symbols);
+    return (uint32_t)symbols->uses.count;
+}
+
+struct elf_name elf_name(const char *text)
+{
+    uint32_t hash = 5381;
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++)
+        hash = hash * 33 + *at;
+    return (struct elf_name){text, hash};
+}
+
+static uint64_t gnu_buckets_offset(const struct elf_symbols *symbols)
+{
+    return GNU_HASH_HEADER + (uint64_t)bytes_u32(symbols->gnu_hash, 8) * (symbols->elf->is_64_bit ? 8 : 4);
+}
+
+static uint32_t first_by_gnu_hash(const struct elf_symbols *symbols, uint32_t hash)
+{
+    uint32_t buckets = bytes_u32(symbols->gnu_hash, 0);
+    uint32_t filter_words = bytes_u32(symbols->gnu_hash, 8);
+    uint32_t shift = bytes_u32(symbols->gnu_hash, 12) & 31;
+    uint32_t bit_mask = symbols->elf->is_64_bit ? 63 : 31;
+    uint64_t word = symbols->elf->is_64_bit
+                        ? bytes_number(symbols->gnu_hash, GNU_HASH_HEADER + 8ULL * (hash / 64 & (filter_words - 1)), 8)
+                        : bytes_u32(symbols->gnu_hash, GNU_HASH_HEADER + 4ULL * (hash / 32 & (filter_words - 1)));
+    if (!buckets || !(word >> (hash & bit_mask) & word >> (hash >> shift & bit_mask) & 1))
+        return 0;
+    return bytes_u32(symbols->gnu_hash, gnu_buckets_offset(symbols) + 4ULL * (hash % buckets));
+}
+
+static uint32_t first_by_sysv_hash(const struct elf_symbols *symbols, const char *name)
+{
+    uint32_t hash = 0;
+    for (const unsigned char *at = (const unsigned char *)name; *at; at++) {
+        hash = (hash << 4) + *at;
+        hash = (hash ^ (hash >> 24 & 0xf0)) & 0x0fffffff;
+    }
+    uint32_t buckets = bytes_u32(symbols->sysv_hash, 0);
+    return buckets ? bytes_u32(symbols->sysv_hash, SYSV_HASH_HEADER + 4ULL * (hash % buckets)) : 0;
+}
+
+struct elf_lookup elf_lookup_start(const struct elf_symbols *symbols, struct elf_name name)
+{
+    uint32_t first =
+        symbols->gnu_hash.size ? first_by_gnu_hash(symbols, name.gnu_hash) : first_by_sysv_hash(symbols, name.text);
+    return (struct elf_lookup){symbols, name.text, name.gnu_hash, first, 0};
+}
+
+/* Moves along the hash chain. Returns whether the symbol that was left could have the name. */
+static bool step(struct elf_lookup *lookup)
+{
+    const struct elf_symbols *symbols = lookup->symbols;
+    uint64_t index = lookup->next;
+    if (!symbols->gnu_hash.size) {
+        uint64_t link = SYSV_HASH_HEADER + 4 * (bytes_u32(symbols->sysv_hash, 0) + index);
+        bool loops = ++lookup->steps > symbols->sysv_hash.size / 4;
+        lookup->next = loops ? 0 : bytes_u32(symbols->sysv_hash, link);
+        return true;
+    }
+    uint64_t link =
+        gnu_buckets_offset(symbols) + 4 * (bytes_u32(symbols->gnu_hash, 0) + index - bytes_u32(symbols->gnu_hash, 4));
+    uint32_t hash = bytes_u32(symbols->gnu_hash, link);
+    lookup->next = (hash & 1) || !bytes_hold(symbols->gnu_hash, link, 4) ? 0 : lookup->next + 1;
+    return (hash ^ lookup->gnu_hash) <= 1;
+}
+
+bool elf_lookup_next(struct elf_lookup *lookup, struct elf_symbol *found)
+{
+    while (lookup->next) {
+        uint32_t index = lookup->next;
+        if (!step(lookup))
+            continue;
+        *found = elf_symbol_at(lookup->symbols, index);
+        if (found->exported && strcmp(found->name, lookup->name) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool elf_defines(const struct elf_symbols *symbols, const char *name)
+{
+    struct elf_lookup lookup = elf_lookup_start(symbols, elf_name(name));
+    struct elf_symbol found;
+    return elf_lookup_next(&lookup, &found);
+}

@@ -1,0 +1,66 @@
+/* An ELF file's dynamic symbols and their versions. */
+#pragma once
+
+#include "formats/elf.h"
+
+struct elf_version {
+    const char *name;
+    const char *file; /* the library that must define it; null in a definition */
+    bool weak;
+};
+
+typedef LIST(const struct elf_version *) elf_version_list;
+
+struct elf_symbols {
+    const struct elf *elf;
+    struct bytes table;
+    struct bytes strings;
+    struct bytes gnu_hash;
+    struct bytes sysv_hash;
+    struct bytes version_table;
+    string_list defined_versions;
+    elf_version_list needed_versions;
+    elf_version_list versions_by_index;
+    LIST(uint8_t) uses; /* filled on demand: how the relocations use each symbol */
+    bool uses_known;
+};
+
+struct elf_symbol {
+    uint32_t index;
+    const char *name;
+    const struct elf_version *version;
+    uint16_t version_index;
+    bool hidden_version; /* name@V, as opposed to the default name@@V */
+    bool weak;
+    bool undefined;
+    bool exported;
+};
+
+enum elf_use { ELF_USE_CALL = 1, ELF_USE_ADDRESS = 2, ELF_USE_DATA = 4, ELF_USE_COPY = 8 };
+
+struct elf_name {
+    const char *text;
+    uint32_t gnu_hash;
+};
+
+/* Walks the definitions of one name in one file. */
+struct elf_lookup {
+    const struct elf_symbols *symbols;
+    const char *name;
+    uint32_t gnu_hash;
+    uint32_t next;
+    uint64_t steps;
+};
+
+struct elf_symbols *elf_symbols_read(struct arena *arena, const struct elf *elf);
+struct elf_symbol elf_symbol_at(const struct elf_symbols *symbols, uint32_t index);
+
+/* Every symbol that another file must supply has an index below this. */
+uint32_t elf_import_limit(struct arena *arena, struct elf_symbols *symbols);
+/* A mask of enum elf_use. Reads all relocations the first time. */
+unsigned elf_symbol_uses(struct arena *arena, struct elf_symbols *symbols, uint32_t index);
+
+struct elf_name elf_name(const char *text);
+struct elf_lookup elf_lookup_start(const struct elf_symbols *symbols, struct elf_name name);
+bool elf_lookup_next(struct elf_lookup *lookup, struct elf_symbol *found);
+bool elf_defines(const struct elf_symbols *symbols, const char *name);

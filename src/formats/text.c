@@ -1,0 +1,54 @@
+#include "formats/text.h"
+
+#include "base/unicode.h"
+
+#include <strings.h>
+
+static uint32_t utf16_unit(struct bytes file, uint64_t at)
+{
+    uint16_t unit = bytes_u16(file, at);
+    return file.data[0] == 0xfe ? __builtin_bswap16(unit) : unit;
+}
+
+static struct bytes from_utf16(struct arena *arena, struct bytes file)
+{
+    struct buffer out = buffer_new(arena);
+    for (uint64_t at = 2; at + 1 < file.size; at += 2) {
+        uint32_t code = utf16_unit(file, at);
+        uint32_t pair = utf16_join(code, utf16_unit(file, at + 2));
+        at += pair ? 2 : 0;
+        utf8_encode(&out, pair ? pair : code);
+    }
+    return (struct bytes){(const uint8_t *)out.text, out.length};
+}
+
+const char *text_decode(struct arena *arena, struct bytes file)
+{
+    if (bytes_start_with(file, "\xff\xfe") || bytes_start_with(file, "\xfe\xff"))
+        file = from_utf16(arena, file);
+    if (bytes_start_with(file, "\xef\xbb\xbf"))
+        file = bytes_slice(file, 3, UINT64_MAX);
+    char *text = arena_alloc(arena, file.size + 1);
+    for (uint64_t from = 0, to = 0; from < file.size; from++) {
+        if (!file.data[from])
+            return NULL;
+        if (file.data[from] != '\r')
+            text[to++] = (char)file.data[from];
+        else if (bytes_number(file, from + 1, 1) != '\n')
+            text[to++] = '\n';
+    }
+    return text;
+}
+
+const char *text_setting(struct arena *arena, const char *text, const char *key)
+{
+    string_list lines = str_words(arena, text, "\n");
+    EACH (line, &lines) {
+        const char *sign = strchr(line, '=');
+        if (!sign || strcasecmp(str_trim(arena, str_until(arena, line, "=")), key) != 0)
+            continue;
+        const char *value = str_trim(arena, sign + 1);
+        return *value == '"' || *value == '\'' ? str_until(arena, value + 1, "\"'") : value;
+    }
+    return NULL;
+}

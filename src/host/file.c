@@ -1,0 +1,163 @@
+#include "host/file.h"
+
+#include "base/buffer.h"
+#include "host/shared.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/statvfs.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+enum { LEAST_READ = 2048, MOST_TEXT = 16 << 20 };
+
+static void close_open_file(struct host_shared *shared)
+{
+    if (shared->descriptor >= 0)
+        close(shared->descriptor);
+    shared->descriptor = -1;
+    shared->open_file = NULL;
+}
+
+static int descriptor_of(struct host_file *file)
+{
+    struct host_shared *shared = file->host->shared;
+    if (shared->open_file != file) {
+        close_open_file(shared);
+        shared->descriptor =
+            open(host_outer_path(file->host, file->real_path), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+        shared->open_file = file;
+    }
+    return shared->descriptor;
+}
+
+static struct bytes read_range(struct byte_source *source, uint64_t offset, uint64_t size)
+{
+    struct host_file *file = (struct host_file *)source;
+    if (offset >= source->size)
+        return (struct bytes){0};
+    uint64_t room = source->size - offset;
+    size = size < room ? size : room;
+    if (offset < file->window_offset || !bytes_hold(file->window, offset - file->window_offset, size)) {
+        uint64_t wanted = size > LEAST_READ ? size : LEAST_READ;
+        uint8_t *block = arena_alloc(file->host->arena, wanted);
+        ssize_t got = pread(descriptor_of(file), block, wanted, (off_t)offset);
+        file->window = (struct bytes){block, got < 0 ? 0 : (uint64_t)got};
+        file->window_offset = offset;
+    }
+    return bytes_slice(file->window, offset - file->window_offset, size);
+}
+
+static struct bytes map_whole(struct byte_source *source)
+{
+    struct host_file *file = (struct host_file *)source;
+    if (!file->mapping.data && source->size) {
+        void *memory = mmap(NULL, source->size, PROT_READ, MAP_PRIVATE, descriptor_of(file), 0);
+        if (memory == MAP_FAILED) /* some file systems cannot map; reading also brings a lack of memory to light */
+            return file->mapping = read_range(source, 0, source->size);
+        file->mapping = (struct bytes){memory, source->size};
+        list_add(file->host->arena, &file->host->shared->mapped, file);
+    }
+    return file->mapping;
+}
+
+static struct host_file *open_regular(struct host *host, const char *path, int *error)
+{
+    struct found found = host_find(host, path);
+    *error = found.error;
+    if (!found.node)
+        return NULL;
+    if (!S_ISREG(found.node->mode)) {
+        *error = S_ISDIR(found.node->mode) ? EISDIR : ENXIO;
+        return NULL;
+    }
+    struct host_file *file = NEW(host->arena, struct host_file, .source = {found.node->size, read_range, map_whole},
+                                 .host = host, .real_path = found.real_path);
+    *error = descriptor_of(file) < 0 ? errno : 0;
+    return *error ? NULL : file;
+}
+
+struct host_file *host_open_file(struct host *host, const char *path, int *error)
+{
+    struct host_file *file = open_regular(host, path, error);
+    struct statvfs mount;
+    if (file && !host->root && fstatvfs(descriptor_of(file), &mount) == 0) {
+        file->on_noexec_mount = mount.f_flag & ST_NOEXEC;
+        file->on_nosuid_mount = mount.f_flag & ST_NOSUID;
+    }
+    return file;
+}
+
+bool host_has_capabilities(struct host *host, const char *real_path)
+{
+    return lgetxattr(host_outer_path(host, real_path), "security.capability", NULL, 0) > 0;
+}
+
+struct bytes host_map(struct host *host, const char *path)
+{
+    int error = 0;
+    struct host_file *file = open_regular(host, path, &error);
+    return file ? map_whole(&file->source) : (struct bytes){0};
+}
+
+static int read_to_end(int descriptor, struct buffer *out)
+{
+    char block[8192];
+    for (ssize_t got = 0; out->length <= MOST_TEXT; buffer_add_bytes(out, block, (size_t)got)) {
+        got = read(descriptor, block, sizeof block);
+        if (got <= 0)
+            return got < 0 ? -errno : 0;
+    }
+    return -EFBIG;
+}
+
+const char *host_read_text(struct host *host, const char *path)
+{
+    int error = 0;
+    struct host_file *file = open_regular(host, path, &error);
+    struct buffer out = buffer_new(host->arena);
+    return file && read_to_end(descriptor_of(file), &out) == 0 ? out.text : NULL;
+}
+
+int host_read_input(struct arena *arena, const char *path, struct bytes *contents)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return -errno;
+    struct buffer out = buffer_new(arena);
+    int result = read_to_end(descriptor, &out);
+    close(descriptor);
+    *contents = (struct bytes){(const uint8_t *)out.text, out.length};
+    return result;
+}
+
+static int write_all(int descriptor, const char *text, size_t length)
+{
+    for (size_t done = 0; done < length;) {
+        ssize_t written = write(descriptor, text + done, length - done);
+        if (written < 0)
+            return -errno;
+        done += (size_t)written;
+    }
+    return 0;
+}
+
+int host_write_output(const char *path, const char *text, size_t length)
+{
+    if (!path)
+        return write_all(STDOUT_FILENO, text, length);
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (descriptor < 0)
+        return -errno;
+    int result = write_all(descriptor, text, length);
+    return close(descriptor) != 0 && !result ? -errno : result;
+}
+
+void host_close_files(struct host *host)
+{
+    close_open_file(host->shared);
+    EACH (file, &host->shared->mapped)
+        munmap((void *)file->mapping.data, file->mapping.size);
+    host->shared->mapped.count = 0;
+}

@@ -1,0 +1,30 @@
+/* Reading files. Only regular ones are opened: a FIFO or a device could block, or act. */
+#pragma once
+
+#include "base/bytes.h"
+#include "host/find.h"
+
+struct host_file {
+    struct byte_source source; /* first, so that its calls can find the rest */
+    struct host *host;
+    const char *real_path;
+    bool on_noexec_mount;
+    bool on_nosuid_mount;
+    struct bytes window; /* the last block that was read */
+    uint64_t window_offset;
+    struct bytes mapping;
+};
+
+/* Null with a positive errno in *error if it cannot be read; EISDIR or ENXIO if it is no regular file. */
+struct host_file *host_open_file(struct host *host, const char *path, int *error);
+bool host_has_capabilities(struct host *host, const char *real_path);
+
+/* A whole file. No bytes if it cannot be read. */
+struct bytes host_map(struct host *host, const char *path);
+/* A small file as a string, from /proc and /sys too. Null if it cannot be read or has more than 16 MB. */
+const char *host_read_text(struct host *host, const char *path);
+
+/* These two take a path of our own, outside any root; a pipe will do, and a null path is standard output.
+ * They return zero or a negative errno. */
+int host_read_input(struct arena *arena, const char *path, struct bytes *contents);
+int host_write_output(const char *path, const char *text, size_t length);

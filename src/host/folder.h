@@ -1,0 +1,14 @@
+/* What folders hold, in name order. Imagined changes do not show here. */
+#pragma once
+
+#include "host/find.h"
+
+struct listing {
+    string_list names;
+    string_list subfolders; /* those that are no links */
+};
+
+/* Empty if the folder cannot be read. */
+const struct listing *host_list(struct host *host, const char *folder);
+/* The paths that match a shell pattern. */
+string_list host_glob(struct host *host, const char *pattern);

@@ -1,0 +1,83 @@
+#include "host/host.h"
+
+#include "host/shared.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static int enter_root(struct host *host, const char *root)
+{
+    struct stat status;
+    /* The slash makes a link to a folder, such as /proc/PID/root, count as that folder. */
+    if (!*root || stat(str_format(host->arena, "%s/.", root), &status) != 0)
+        return *root ? -errno : -ENOENT;
+    host->root = root;
+    host->cwd = "/";
+    host_setenv(host, "PATH", "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin");
+    return 0;
+}
+
+int host_open(struct host *host, struct arena *arena, const char *root)
+{
+    *host = (struct host){.arena = arena, .uid = getuid(), .gid = getgid()};
+    host->shared = NEW(arena, struct host_shared, .descriptor = -1);
+    if (root)
+        return enter_root(host, root);
+    char cwd[PATH_MAX];
+    /* In a folder that was deleted, no relative path finds anything. */
+    host->cwd = getcwd(cwd, sizeof cwd) && cwd[0] == '/' ? str_format(arena, "%s", cwd) : "/(deleted)";
+    for (char **assignment = environ; assignment && *assignment; assignment++)
+        list_add(arena, &host->environment, *assignment);
+    return 0;
+}
+
+void host_close(struct host *host)
+{
+    host_close_files(host);
+}
+
+struct host *host_fork(const struct host *host)
+{
+    struct host *fork = arena_copy(host->arena, host, sizeof *host);
+    fork->environment.capacity = fork->environment.count; /* so that adding to it copies it */
+    fork->overlay = map_copy(host->arena, &host->overlay);
+    return fork;
+}
+
+static const char *value_in(const char *assignment, const char *name)
+{
+    return str_after(str_after(assignment, name), "=");
+}
+
+const char *host_getenv(const struct host *host, const char *name)
+{
+    EACH (assignment, &host->environment)
+        if (value_in(assignment, name))
+            return value_in(assignment, name);
+    return NULL;
+}
+
+void host_setenv(struct host *host, const char *name, const char *value)
+{
+    string_list kept = {0};
+    EACH (assignment, &host->environment)
+        if (!value_in(assignment, name))
+            list_add(host->arena, &kept, assignment);
+    if (value)
+        list_add(host->arena, &kept, str_format(host->arena, "%s=%s", name, value));
+    host->environment = kept;
+}
+
+void host_putenv(struct host *host, const char *assignment)
+{
+    const char *name = str_until(host->arena, assignment, "=");
+    host_setenv(host, name, value_in(assignment, name));
+}
+
+bool host_forbids_new_privileges(const struct host *host)
+{
+    return !host->root && prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) == 1;
+}

@@ -1,0 +1,35 @@
+/* The situation that is inspected: a root, a current folder, an environment and a user.
+ * Every path here is as seen inside the root. */
+#pragma once
+
+#include "base/map.h"
+#include "base/str.h"
+
+#include <sys/types.h>
+
+struct host_shared;
+
+struct host {
+    struct arena *arena;
+    const char *root; /* null for this machine */
+    const char *cwd;
+    string_list environment; /* NAME=value */
+    uid_t uid;
+    gid_t gid;
+    struct map overlay;         /* real path -> struct node: changes that exist in memory only */
+    struct host_shared *shared; /* what has been read, shared with forks */
+};
+
+/* Returns zero or a negative errno. */
+int host_open(struct host *host, struct arena *arena, const char *root);
+void host_close(struct host *host);
+/* A copy with an environment of its own. It sees the changes laid over the original so far. */
+struct host *host_fork(const struct host *host);
+
+const char *host_getenv(const struct host *host, const char *name);
+/* A null value unsets it. */
+void host_setenv(struct host *host, const char *name, const char *value);
+void host_putenv(struct host *host, const char *assignment);
+
+/* Whether a setuid bit would be ignored in a program that we start. */
+bool host_forbids_new_privileges(const struct host *host);

@@ -1,0 +1,176 @@
+#include "base/version.h"
+#include "loader/glibc.h"
+
+/* One object whose needs are being met from a scope. */
+struct binding {
+    struct process *process;
+    struct module *needer;
+    struct elf_symbols *symbols;
+    const module_list *scope;
+    bool now;
+    bool scope_incomplete; /* a library is missing, which may hold any symbol */
+    bool scope_has_assumed;
+    elf_version_list unmet_versions;
+    bool failed;
+};
+
+enum { FIRST_LATER_VERSION = 3 }; /* indexes 0 and 1 mean no version, and 2 is the library's oldest */
+
+static struct elf_symbols *symbols_of(const struct binding *binding, const struct module *module)
+{
+    return image_symbols(binding->process->catalog, module->image);
+}
+
+static struct unbound *record(struct binding *binding, enum unbound_kind kind, const struct module *provider,
+                              const struct elf_version *version)
+{
+    struct process *process = binding->process;
+    struct unbound *unbound =
+        NEW(process->arena, struct unbound, .order = process->events++, .kind = kind, .need = process->need,
+            .needer = &binding->needer->object, .provider = provider ? &provider->object : NULL,
+            .version = version ? version->name : NULL);
+    list_add(process->arena, &process->load.unbound, unbound);
+    return unbound;
+}
+
+/* The newest of the versions that share the wanted one's name up to its number. */
+static const char *newest_of_family(const struct elf_symbols *symbols, const char *wanted)
+{
+    const char *underscore = strrchr(wanted, '_');
+    size_t length = underscore ? (size_t)(underscore + 1 - wanted) : 0;
+    const char *newest = NULL;
+    EACH (name, &symbols->defined_versions)
+        if (strncmp(name, wanted, length) == 0 && version_is_valid(name + length) &&
+            (!newest || version_compare(name + length, newest + length) > 0))
+            newest = name;
+    return newest;
+}
+
+static void check_versions(struct binding *binding)
+{
+    const struct module *warned = NULL;
+    EACH (version, &binding->symbols->needed_versions) {
+        const struct module *provider = process_named(binding->process, version->file);
+        const struct elf_symbols *offered = provider ? symbols_of(binding, provider) : NULL;
+        if (offered && !offered->defined_versions.count) {
+            if (provider != warned)
+                record(binding, UNBOUND_NO_VERSIONS, provider, version);
+            warned = provider;
+        } else if (!offered) {
+            list_add(binding->process->arena, &binding->unmet_versions, version);
+        } else if (!version->weak && !strings_have(&offered->defined_versions, version->name)) {
+            record(binding, UNBOUND_VERSION, provider, version)->newest_version =
+                newest_of_family(offered, version->name);
+            list_add(binding->process->arena, &binding->unmet_versions, version);
+            binding->failed = true;
+        }
+    }
+}
+
+static bool offers(const struct binding *binding, const struct module *module, struct elf_name name,
+                   const struct elf_version *version)
+{
+    struct elf_lookup lookup = elf_lookup_start(symbols_of(binding, module), name);
+    struct elf_symbol found;
+    while (elf_lookup_next(&lookup, &found)) {
+        bool matches = !found.hidden_version;
+        if (binding->process->glibc && version)
+            matches = found.version ? str_eq(found.version->name, version->name) : matches;
+        else if (binding->process->glibc)
+            matches = matches || found.version_index < FIRST_LATER_VERSION;
+        if (matches)
+            return true;
+    }
+    return false;
+}
+
+/* The first object of the scope that has the symbol. */
+static const struct module *search_scope(const struct binding *binding, struct elf_name name,
+                                         const struct elf_version *version, const struct module *named)
+{
+    bool stops_at_named = named && !glibc_since(binding->process, "2.30");
+    EACH (module, binding->scope) {
+        if (module != binding->needer && offers(binding, module, name, version))
+            return module;
+        if (module == named && stops_at_named)
+            break;
+    }
+    return NULL;
+}
+
+static bool is_excused(const struct binding *binding, const struct elf_symbol *symbol,
+                       const struct elf_version *version)
+{
+    EACH (unmet, &binding->unmet_versions)
+        if (unmet == version)
+            return true;
+    bool from_driver = str_starts(symbol->name, "cu") || str_starts(symbol->name, "nvml");
+    return !version && (binding->scope_incomplete || (binding->scope_has_assumed && from_driver));
+}
+
+static void record_symbol(struct binding *binding, enum unbound_kind kind, const struct elf_symbol *symbol,
+                          const struct module *named)
+{
+    unsigned uses = elf_symbol_uses(binding->process->arena, binding->symbols, symbol->index);
+    unsigned deferred = binding->process->glibc ? ELF_USE_CALL : ELF_USE_CALL | ELF_USE_ADDRESS;
+    if (!uses)
+        return;
+    struct unbound *unbound = record(binding, kind, named, named ? symbol->version : NULL);
+    unbound->symbol = symbol->name;
+    unbound->lazy = !binding->now && !(uses & ~deferred);
+    binding->failed |= !unbound->lazy;
+}
+
+static void bind_symbol(struct binding *binding, const struct elf_symbol *symbol)
+{
+    struct process *process = binding->process;
+    const struct elf_version *version = process->glibc ? symbol->version : NULL;
+    const struct module *named = version && version->file ? process_named(process, version->file) : NULL;
+    bool would_assert = named && !symbols_of(binding, named)->version_table.size && !glibc_since(process, "2.41");
+    if (symbol->weak && !would_assert)
+        return;
+    struct elf_name name = elf_name(symbol->name);
+    /* The library that the version names nearly always has it. Which object wins does not matter here. */
+    if (named && !would_assert && offers(binding, named, name, version))
+        return;
+    const struct module *provider = search_scope(binding, name, version, named);
+    if (provider && provider == named && would_assert)
+        record_symbol(binding, UNBOUND_NO_VERSION_TABLE, symbol, named);
+    else if (!provider && !symbol->weak && !is_excused(binding, symbol, version))
+        record_symbol(binding, UNBOUND_SYMBOL, symbol, named);
+}
+
+static void bind_symbols(struct binding *binding)
+{
+    struct arena *arena = binding->process->arena;
+    uint32_t limit = elf_import_limit(arena, binding->symbols);
+    bool may_copy = binding->needer->object.is_program;
+    for (uint32_t index = 1; index < limit; index++) {
+        struct elf_symbol symbol = elf_symbol_at(binding->symbols, index);
+        if (symbol.undefined || (may_copy && (elf_symbol_uses(arena, binding->symbols, index) & ELF_USE_COPY)))
+            bind_symbol(binding, &symbol);
+    }
+}
+
+bool bind_modules(struct process *process, const module_list *fresh, const module_list *scope, bool now)
+{
+    if (process->options->skip_symbols)
+        return true;
+    struct binding shared = {.process = process, .scope = scope};
+    EACH (module, scope) {
+        shared.scope_incomplete |= module->lacks_dependency;
+        shared.scope_has_assumed |= module->has_assumed_dependency;
+    }
+    bool whole = true;
+    EACH (module, fresh) {
+        struct binding binding = shared;
+        binding.needer = module;
+        binding.symbols = symbols_of(&binding, module);
+        binding.now = now || elf_binds_now(module->image->elf);
+        if (process->glibc)
+            check_versions(&binding);
+        bind_symbols(&binding);
+        whole = whole && !binding.failed;
+    }
+    return whole;
+}

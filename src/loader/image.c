@@ -1,0 +1,105 @@
+#include "loader/image.h"
+
+#include <errno.h>
+
+struct catalog *catalog_new(struct arena *arena)
+{
+    return NEW(arena, struct catalog, .arena = arena, .cpu = host_cpu(arena));
+}
+
+struct image *catalog_image(struct catalog *catalog, struct host *host, struct found found)
+{
+    if (!found.node)
+        return NULL;
+    struct image *image = map_get(&catalog->images, found.real_path);
+    if (image)
+        return image;
+    image = NEW(catalog->arena, struct image, .real_path = found.real_path, .node = found.node);
+    image->identity = str_format(catalog->arena, "%llx:%llx", (unsigned long long)found.node->device,
+                                 (unsigned long long)found.node->inode);
+    image->file = host_open_file(host, found.real_path, &image->error);
+    if (image->file)
+        image->elf = elf_read(catalog->arena, &image->file->source);
+    map_put(catalog->arena, &catalog->images, found.real_path, image);
+    return image;
+}
+
+struct image *catalog_sound_image(struct catalog *catalog, struct host *host, const char *path)
+{
+    struct image *image = catalog_image(catalog, host, host_find(host, path));
+    return image && image->elf && image->elf->has_magic && !image->elf->damage ? image : NULL;
+}
+
+struct elf_symbols *image_symbols(struct catalog *catalog, struct image *image)
+{
+    if (!image->symbols)
+        image->symbols = elf_symbols_read(catalog->arena, image->elf);
+    return image->symbols;
+}
+
+static bool is_text(struct bytes head)
+{
+    return !memchr(head.data, 0, head.size);
+}
+
+static const char *describe_foreign(struct arena *arena, struct bytes head)
+{
+    if (!head.size)
+        return "is empty";
+    if (bytes_start_with(head, "version https://git-lfs"))
+        return "is a Git LFS pointer, not the file itself";
+    if (bytes_start_with(head, "MZ"))
+        return "is a Windows program or DLL";
+    if (bytes_start_with(head, "\xcf\xfa\xed\xfe"))
+        return "is a macOS program or library";
+    if (bytes_start_with(head, "!<arch>"))
+        return "is a static archive";
+    if (!is_text(head))
+        return "is not an ELF file";
+    if (bytes_find(head, "GNU ld script").size || bytes_find(head, "GROUP").size || bytes_find(head, "INPUT").size)
+        return "is a linker script, which serves only for building";
+    if (head.size < 200 && bytes_find(head, ".so").size && !bytes_find(head, " ").size)
+        return str_format(arena, "is a link that was copied as text (\"%s\")",
+                          str_trim(arena, str_copy(arena, (const char *)head.data, head.size)));
+    return "is a text file";
+}
+
+const char *image_damage(struct arena *arena, const struct image *image)
+{
+    if (image->error == EISDIR || image->error == ENXIO)
+        return image->error == EISDIR ? "is a folder" : "is a pipe, socket or device";
+    if (!image->elf)
+        return str_format(arena, "cannot be read: %s", strerror(image->error));
+    const struct elf *elf = image->elf;
+    if (!elf->has_magic)
+        return describe_foreign(arena, elf->head);
+    switch (elf->damage) {
+    case ELF_SOUND:
+        return NULL;
+    case ELF_TOO_SHORT:
+        return str_format(arena, "is cut off after %llu bytes", (unsigned long long)elf->source->size);
+    case ELF_BIG_ENDIAN:
+        return "has the wrong byte order";
+    case ELF_WRONG_TYPE:
+        return elf->type == ET_REL ? "is an object file that was never linked" : "is neither a library nor a program";
+    case ELF_TRUNCATED:
+        return str_format(arena, "is cut off: it has %llu of at least %llu bytes",
+                          (unsigned long long)elf->source->size, (unsigned long long)elf->full_size);
+    case ELF_BAD_HEADERS:
+        return "has damaged or missing program headers";
+    case ELF_BAD_DYNAMIC:
+        break;
+    }
+    return "has a damaged dynamic section";
+}
+
+const char *image_libc(const struct image *image)
+{
+    EACH (dependency, &image->elf->dependencies) {
+        if (str_eq(dependency->name, "libc.so.6"))
+            return "glibc";
+        if (str_eq(dependency->name, "libc.so") || str_starts(dependency->name, "libc.musl-"))
+            return "musl";
+    }
+    return NULL;
+}

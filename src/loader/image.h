@@ -1,0 +1,36 @@
+/* Files as the loader sees them, each parsed once however many processes are modelled. */
+#pragma once
+
+#include "formats/elf_symbols.h"
+#include "formats/ld_so.h"
+#include "host/cpu.h"
+#include "host/file.h"
+
+struct image {
+    const char *real_path;
+    const struct node *node;
+    const char *identity; /* device and inode */
+    int error;            /* why it cannot be read; file and elf are then null */
+    struct host_file *file;
+    struct elf *elf;
+    struct elf_symbols *symbols;
+    struct glibc_build *glibc;
+};
+
+struct catalog {
+    struct arena *arena;
+    struct map images; /* by real path */
+    struct cpu cpu;
+};
+
+struct catalog *catalog_new(struct arena *arena);
+/* Null if the path leads nowhere. */
+struct image *catalog_image(struct catalog *catalog, struct host *host, struct found found);
+/* Null unless the path leads to an ELF file without damage. */
+struct image *catalog_sound_image(struct catalog *catalog, struct host *host, const char *path);
+struct elf_symbols *image_symbols(struct catalog *catalog, struct image *image);
+
+/* What the file is, if no loader would take it, as in "is a text file"; else null. */
+const char *image_damage(struct arena *arena, const struct image *image);
+/* "glibc" or "musl", from the name under which it needs the C library; or null. */
+const char *image_libc(const struct image *image);

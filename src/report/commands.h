@@ -1,0 +1,7 @@
+/* Fixes as shell commands that can be pasted. */
+#pragma once
+
+#include "report/report.h"
+
+string_list commands_of_fix(const struct report *report, const struct fix *fix);
+const char *command_line(struct arena *arena, const string_list *words);

@@ -1,0 +1,28 @@
+#include "report/style.h"
+
+#include "base/escape.h"
+
+const char *styled(const struct report *report, enum style style, const char *text)
+{
+    static const char *const codes[] = {"1;31", "1;33", "1;36", "1;32", "1", "2"};
+    text = escape_for_terminal(report->arena, text);
+    return report->colour ? str_format(report->arena, "\033[%sm%s\033[0m", codes[style], text) : text;
+}
+
+void add_wrapped(const struct report *report, struct buffer *out, const char *text, size_t column, size_t indent)
+{
+    string_list words = str_split(report->arena, escape_for_terminal(report->arena, text), " ");
+    for (size_t i = 0; i < words.count; i++) {
+        size_t length = strlen(words.items[i]);
+        if (i && report->width && column + 1 + length > report->width) {
+            buffer_format(out, "\n%*s", (int)indent, "");
+            column = indent;
+        } else if (i) {
+            buffer_add_char(out, ' ');
+            column++;
+        }
+        buffer_add(out, words.items[i]);
+        column += length;
+    }
+    buffer_add_char(out, '\n');
+}

@@ -1,0 +1,76 @@
+#include "report/commands.h"
+#include "report/style.h"
+
+enum { LABEL_WIDTH = 10, TEXT_COLUMN = 2 + LABEL_WIDTH };
+
+static void add_headline(const struct report *report, struct buffer *out, enum style style, const char *tag,
+                         const char *title)
+{
+    buffer_format(out, "%s%s ", out->length ? "\n" : "", styled(report, style, tag));
+    add_wrapped(report, out, title, strlen(tag) + 1, 2);
+}
+
+static void add_line(const struct report *report, struct buffer *out, const char *label, const char *text)
+{
+    buffer_format(out, "  %s%*s", styled(report, STYLE_FAINT, label), (int)(LABEL_WIDTH - strlen(label)), "");
+    add_wrapped(report, out, text, TEXT_COLUMN, TEXT_COLUMN);
+}
+
+static void add_evidence(const struct report *report, struct buffer *out, const evidence_list *evidence)
+{
+    const char *previous = NULL;
+    EACH (line, evidence) {
+        add_line(report, out, str_eq(line->label, previous) ? "" : line->label, line->text);
+        previous = line->label;
+    }
+}
+
+/* Never wrapped, so that it can be pasted. */
+static void add_command(const struct report *report, struct buffer *out, const char *command)
+{
+    buffer_format(out, "%*s%s\n", TEXT_COLUMN + 2, "", styled(report, STYLE_STRONG, command));
+}
+
+static void add_finding(const struct report *report, struct buffer *out, const struct finding *finding)
+{
+    static const enum style styles[] = {STYLE_ERROR, STYLE_WARNING, STYLE_NOTE};
+    struct arena *arena = report->arena;
+    add_headline(report, out, styles[finding->severity],
+                 str_format(arena, "%s[%s]:", severity_name(finding->severity), finding->id),
+                 finding_title(arena, finding));
+    add_evidence(report, out, &finding->evidence);
+    if (finding->candidates.count)
+        add_line(report, out, "may be", strings_join(arena, &finding->candidates, ", "));
+    EACH (fix, &finding->fixes) {
+        const char *first_label = finding->severity == SEVERITY_NOTE ? "next" : "fix";
+        add_line(report, out, fix == finding->fixes.items[0] ? first_label : "or",
+                 str_format(arena, "%s%s", fix->summary, fix->needs_root ? " (needs root)" : ""));
+        string_list commands = commands_of_fix(report, fix);
+        EACH (command, &commands)
+            add_command(report, out, command);
+    }
+}
+
+void report_text_findings(const struct report *report, struct buffer *out)
+{
+    EACH (finding, &report->diagnosis->findings)
+        add_finding(report, out, finding);
+    EACH (unknown, &report->diagnosis->unknowns) {
+        add_headline(report, out, STYLE_WARNING, "could not tell", unknown->what);
+        add_line(report, out, "ask", "this would show it");
+        add_command(report, out, command_line(report->arena, &unknown->command));
+    }
+}
+
+void report_text(const struct report *report, struct buffer *out)
+{
+    EACH (summary, &report->diagnosis->summaries) {
+        add_headline(report, out, STYLE_GOOD, "ok:", summary->title);
+        add_evidence(report, out, &summary->evidence);
+    }
+    if (!report->facts->targets.count)
+        add_headline(report, out, STYLE_GOOD, "ok:",
+                     "nothing is broken here, and the active Python has no TensorFlow; name a program or a library to "
+                     "check that");
+    report_text_findings(report, out);
+}

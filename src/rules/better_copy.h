@@ -1,0 +1,11 @@
+/* Another copy of a loaded library, which has the symbols or versions that the loaded one lacks. */
+#pragma once
+
+#include "rules/judge.h"
+
+/* Looks for one, cites it, and offers the changes that are proved to bring it in. If that copy is on the search path
+ * and merely loses, the finding becomes library-shadowed. Returns whether there is a fix. */
+bool offer_better_copy(const struct judge *judge, struct finding *finding, const struct object *winner,
+                       const unbound_list *unbound);
+/* Whether there is any such copy, proved or not. */
+bool has_better_copy(const struct judge *judge, const struct object *winner, const unbound_list *unbound);

@@ -1,0 +1,33 @@
+/* Why libraries are not found. not_found.c decides; each function here words one cause and finds its fixes. */
+#pragma once
+
+#include "rules/judge.h"
+
+/* The requests share the cause, and the first of them costs the most. */
+typedef void explain_cause(const struct judge *judge, const request_list *requests);
+
+explain_cause explain_off_path;
+explain_cause explain_cache_stale;
+explain_cause explain_link_missing;
+explain_cause explain_link_broken;
+explain_cause explain_list_cut;
+explain_cause explain_env_dropped;
+
+explain_cause explain_missing;
+explain_cause explain_wrong_version;
+explain_cause explain_wrong_architecture;
+explain_cause explain_wrong_libc;
+explain_cause explain_denied;
+explain_cause explain_driver_missing;
+
+/* A finding with the libraries, the search, and whatever the loader met on it. The cause follows "libz.so.1 is". */
+struct finding *start_not_found(const struct judge *judge, const char *id, const request_list *requests,
+                                const char *cause);
+/* The first copy of this kind, or null. */
+const struct copy *find_copy(const struct judge *judge, const char *name, enum copy_match match, enum copy_state state);
+/* Whether looking for copies and fixes is worth it: not for what will fold into the note that there is no GPU. */
+bool wants_fixes(const struct judge *judge, const struct finding *finding);
+void advise_chmod(const struct judge *judge, struct finding *finding, const struct attempt *attempt);
+void advise_other_libc(const struct judge *judge, struct finding *finding);
+/* Files of the wanted name, off the search path, that would not do. */
+void cite_unusable_copies(const struct judge *judge, struct finding *finding, const struct request *request);

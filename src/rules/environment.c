@@ -1,0 +1,83 @@
+/* Oddities of LD_LIBRARY_PATH. They are notes, unless one changes what loads. */
+#include "base/path.h"
+#include "rules/wording.h"
+
+static const char *absence_in_words(const char *text)
+{
+    if (text[0] == '~')
+        return "does not exist: the loader does not expand ~";
+    if (strchr(text, '$'))
+        return "does not exist: a variable in it was never expanded";
+    if (strpbrk(text, "\"'"))
+        return "does not exist: its quotes are part of the name";
+    bool padded = strchr(" \t", text[0]) || strchr(" \t\r", text[strlen(text) - 1]);
+    return padded ? "does not exist: the white space round it is part of the name" : "does not exist";
+}
+
+static bool loads_from_current_folder(const struct judge *judge)
+{
+    EACH (target, &judge->facts->targets)
+        EACH (object, &target->load->objects)
+            if (object->via == VIA_ENV && !strchr(object->path, '/'))
+                return true;
+    return false;
+}
+
+static void judge_entries(const struct judge *judge)
+{
+    struct arena *arena = judge->arena;
+    evidence_list oddities = {0};
+    string_list seen = {0};
+    string_list cited = {0};
+    EACH (entry, &judge->facts->environment->library_path) {
+        const char *folder = path_without_end_slashes(arena, entry->text);
+        const char *oddity = strings_have(&seen, folder) ? "is listed more than once" : NULL;
+        list_add(arena, &seen, folder);
+        if (entry->kind == ENTRY_EMPTY)
+            oddity = "means the current folder, whatever that holds";
+        else if (entry->kind == ENTRY_ABSENT)
+            oddity = absence_in_words(entry->text);
+        else if (entry->kind == ENTRY_FILE)
+            oddity = "is a file, but the loader wants its folder";
+        if (!oddity || strings_have(&cited, folder))
+            continue;
+        list_add(arena, &cited, folder);
+        evidence_add(arena, &oddities, "saw", "%s %s", *folder ? folder : "an empty entry, which", oddity);
+    }
+    if (!oddities.count)
+        return;
+    bool bites = loads_from_current_folder(judge);
+    struct finding *finding =
+        judge_finding(judge, "env-suspect", bites ? SEVERITY_WARNING : SEVERITY_NOTE, "LD_LIBRARY_PATH has %s%s",
+                      words_for_count(arena, oddities.count, "odd entry", "odd entries"),
+                      bites ? ", and a library loads from the current folder because of it" : "");
+    finding->evidence = oddities;
+}
+
+static void judge_toolkits(const struct judge *judge)
+{
+    string_list runtimes = {0};
+    EACH (entry, &judge->facts->environment->library_path)
+        if (entry->cuda_runtime)
+            strings_add_once(judge->arena, &runtimes, entry->cuda_runtime);
+    if (runtimes.count < 2)
+        return;
+    struct finding *note = judge_finding(
+        judge, "env-suspect", SEVERITY_NOTE,
+        "LD_LIBRARY_PATH has %zu CUDA toolkits; where they share a library's name, the first wins", runtimes.count);
+    EACH (runtime, &runtimes)
+        evidence_add(judge->arena, &note->evidence, "saw", "%s", runtime)->file = runtime;
+}
+
+void rule_environment(const struct judge *judge)
+{
+    if (!judge->facts->environment)
+        return;
+    EACH (name, &judge->facts->environment->misspelt) {
+        struct finding *finding = judge_finding(judge, "env-suspect", SEVERITY_WARNING,
+                                                "%s is set, but the loader reads only LD_LIBRARY_PATH", name);
+        judge_advise(judge, finding, "correct the name where it is set", (string_list){0}, false);
+    }
+    judge_entries(judge);
+    judge_toolkits(judge);
+}

@@ -1,0 +1,57 @@
+/* A Python framework, apart from its libraries. */
+#include "rules/install.h"
+#include "rules/wording.h"
+
+static void explain_absence(const struct judge *judge)
+{
+    const struct python *python = judge->target->python;
+    struct finding *finding = judge_finding(judge, "python-module-missing", SEVERITY_ERROR,
+                                            "%s is not installed for %s", judge->target->label, python->program);
+    evidence_add(judge->arena, &finding->evidence, "searched", "the path of Python %s: %s", python->version,
+                 strings_join(judge->arena, &python->path, ", "));
+    string_list command = install_command(judge, false, false);
+    list_add(judge->arena, &command, "tensorflow[and-cuda]");
+    judge_advise(judge, finding,
+                 "if it is in another environment, activate that, or name its interpreter with --python",
+                 (string_list){0}, false);
+    judge_advise(judge, finding, "install it", command, false);
+}
+
+static void explain_cpu_build(const struct judge *judge)
+{
+    struct finding *finding =
+        judge_finding(judge, "cpu-only-build", judge->target->is_named ? SEVERITY_ERROR : SEVERITY_NOTE,
+                      "this build has no CUDA support");
+    finding->loss = str_format(judge->arena, "%s will not use the GPU", judge->target->title);
+    finding->gpu_only = true;
+    evidence_add(judge->arena, &finding->evidence, "saw", "is_cuda_build is false in %s/python/platform/build_info.py",
+                 judge->target->framework->folder);
+    judge_advise(judge, finding,
+                 "replace it with a build for CUDA: tensorflow[and-cuda] from pip, or tensorflow-gpu from conda-forge",
+                 (string_list){0}, false);
+}
+
+static void note_tensorrt(const struct judge *judge)
+{
+    string_list missing = {0};
+    EACH (request, &judge->load->requests)
+        if (request_failed(request) && str_eq(request->purpose, "TensorRT"))
+            list_add(judge->arena, &missing, request->name);
+    if (!missing.count)
+        return;
+    struct finding *note = judge_finding(
+        judge, "noise-tensorrt", SEVERITY_NOTE,
+        "TensorRT is not installed, and TensorFlow's warning about it is harmless: training does not use it");
+    note->libraries = missing;
+    note->gpu_only = true;
+}
+
+void rule_framework(const struct judge *judge)
+{
+    const struct target *target = judge->target;
+    if (target->module_missing && !target->unknowns.count)
+        explain_absence(judge);
+    if (target->framework && !target->framework->gpu_build && !judge->load->unknowns.count && judge->facts->gpu.matters)
+        explain_cpu_build(judge);
+    note_tensorrt(judge);
+}

@@ -1,0 +1,74 @@
+/* A loader, or a script's interpreter, that is not there. */
+#include "base/path.h"
+#include "rules/proof.h"
+#include "rules/wording.h"
+
+static void explain_script(const struct judge *judge, const struct request *request)
+{
+    struct arena *arena = judge->arena;
+    const char *script = request->requester->path;
+    bool has_crlf = str_ends(request->name, "\r");
+    const char *cause = has_crlf ? "has Windows line ends, so its #! line names a program that does not exist"
+                                 : str_format(arena, "names %s in its #! line, which %s", request->name,
+                                              request->attempts.count ? "does not exist" : "is not on PATH");
+    struct finding *finding = judge_failure(judge, "interpreter-missing", request, "%s %s", path_name(script), cause);
+    list_add(arena, &finding->libraries, request->name);
+    evidence_add(arena, &finding->evidence, "needs", "%s, to run %s", request->name, script)->file = script;
+    if (request_attempt(request, OUTCOME_BROKEN_LINK))
+        cite_attempt(judge, finding, request_attempt(request, OUTCOME_BROKEN_LINK));
+    if (has_crlf)
+        judge_advise(judge, finding, "remove the carriage returns", command_of(arena, "sed -i s/\\r$//", script),
+                     false);
+    else if (str_has(request->name, " "))
+        judge_advise(judge, finding, "write `env -S` in the #! line: without it, all that follows is one name",
+                     (string_list){0}, false);
+    else
+        judge_advise(judge, finding,
+                     "install that program, or correct the #! line; an environment that was moved must be made anew",
+                     (string_list){0}, false);
+}
+
+static const char *advice_for_loader(const struct judge *judge, const char *loader)
+{
+    bool wants_musl = str_has(loader, "ld-musl");
+    if (wants_musl)
+        return "it is built for musl, as on Alpine: install the musl package, or use a build for glibc";
+    if (str_has(judge->load->own_loader, "ld-musl"))
+        return "it is built for glibc, and this system has musl: use a build for musl, or an image with glibc";
+    if (str_eq(loader, "/lib/ld-linux.so.2"))
+        return "it is a 32-bit program: install the 32-bit C library (libc6:i386, or glibc.i686)";
+    if (judge->load->own_loader)
+        return "it was built for another system's layout: use a build for this one";
+    return str_format(judge->arena, "install the C library for %s",
+                      judge->load->machine ? judge->load->machine : "this machine");
+}
+
+static void offer_own_loader(const struct judge *judge, struct finding *finding, const struct request *request)
+{
+    const struct load *load = judge->load;
+    if (!load->own_loader || load->target->object != load->program)
+        return;
+    struct goal goal = {.need = request->need};
+    action_list actions = {0};
+    action_add(judge->arena, &actions, ACTION_USE_LOADER, load->own_loader, load->program->path);
+    if (str_has(request->name, "ld-musl") == str_has(load->own_loader, "ld-musl"))
+        proof_offer(judge, finding, &goal, "start it through this system's own loader", actions);
+}
+
+void rule_interpreter(const struct judge *judge, const struct request *request)
+{
+    if (request->requester && !request->requester->is_program) {
+        explain_script(judge, request);
+        return;
+    }
+    const struct attempt *attempt = list_last(&request->attempts);
+    struct finding *finding =
+        judge_failure(judge, "interpreter-missing", request, "its loader, %s, does not exist", request->name);
+    list_add(judge->arena, &finding->libraries, request->name);
+    cite_attempt(judge, finding, attempt);
+    if (request->requester)
+        evidence_add(judge->arena, &finding->evidence, "note",
+                     "a shell then says \"No such file or directory\" about the program, which does exist");
+    offer_own_loader(judge, finding, request);
+    judge_advise(judge, finding, advice_for_loader(judge, request->name), (string_list){0}, false);
+}

@@ -1,0 +1,46 @@
+/* What every rule works with. Private to rules/. */
+#pragma once
+
+#include "facts/facts.h"
+#include "facts/finding.h"
+
+struct judge {
+    struct arena *arena;
+    const struct facts *facts;
+    const struct target *target; /* null in a rule about the whole situation */
+    const struct load *load;
+    struct diagnosis *diagnosis;
+};
+
+struct finding *judge_finding(const struct judge *judge, const char *id, enum severity severity, const char *format,
+                              ...) PRINTF(4);
+/* A finding about a load that fails. Its title says what is lost, and then this cause. */
+struct finding *judge_failure(const struct judge *judge, const char *id, const struct request *request,
+                              const char *format, ...) PRINTF(4);
+struct finding *judge_unbound(const struct judge *judge, const char *id, const struct unbound *unbound,
+                              const char *format, ...) PRINTF(4);
+void judge_unknown(const struct judge *judge, const char *what, string_list command, bool decides);
+
+void judge_offer(const struct judge *judge, struct finding *finding, const char *summary, action_list actions,
+                 bool needs_root);
+/* A command that the model cannot try. An empty one leaves the summary as advice. */
+void judge_advise(const struct judge *judge, struct finding *finding, const char *summary, string_list command,
+                  bool needs_root);
+
+/* Whether there is a GPU, or the user has asked to be judged as if there were. */
+bool judge_expects_gpu(const struct judge *judge);
+enum severity severity_of_need(enum need need);
+enum severity severity_of_unbound(const struct load *load, const struct unbound *unbound);
+copy_list judge_copies(const struct judge *judge, const char *name);
+
+/* The rules. Those up to rule_summary judge one target. */
+void rule_framework(const struct judge *judge);
+void rule_interpreter(const struct judge *judge, const struct request *request);
+void rule_refused(const struct judge *judge, const struct request *request);
+void rule_not_found(const struct judge *judge, const request_list *requests);
+void rule_versions(const struct judge *judge);
+void rule_symbols(const struct judge *judge);
+void rule_executable_stack(const struct judge *judge);
+void rule_summary(const struct judge *judge);
+void rule_environment(const struct judge *judge);
+void rule_gpu_absent(const struct judge *judge);

@@ -1,0 +1,196 @@
+/* Causes where a good copy exists, and the loader does not reach it. */
+#include "base/path.h"
+#include "rules/causes.h"
+#include "rules/install.h"
+#include "rules/supply.h"
+#include "rules/wording.h"
+
+static void offer_supply(const struct judge *judge, struct finding *finding, const request_list *requests)
+{
+    struct goal goal = goal_of_requests(judge, requests);
+    if (!wants_fixes(judge, finding))
+        return;
+    struct supply supply = supply_offer(judge, finding, &goal);
+    string_list unserved = {0};
+    EACH (name, &goal.libraries)
+        if (!supply_has(&supply, name))
+            list_add(judge->arena, &unserved, name);
+    if (supply.copies.count ? unserved.count > 0 : !finding->fixes.count)
+        advise_install(judge, finding, &unserved);
+}
+
+static void cite_uninherited_runpath(const struct judge *judge, struct finding *finding, const struct request *request)
+{
+    const struct copy *copy = find_copy(judge, request->name, COPY_EXACT, COPY_USABLE);
+    const struct object *owner = request->requester ? request->requester->request->requester : NULL;
+    for (; copy && owner; owner = owner->request->requester) {
+        EACH (folder, &owner->named_folders) {
+            if (folder[0] != '/' || !str_eq(path_fold(judge->arena, folder), copy->folder))
+                continue;
+            if (owner->has_runpath)
+                evidence_add(judge->arena, &finding->evidence, "note",
+                             "the RUNPATH of %s names that folder, but a RUNPATH serves only its owner's own needs",
+                             words_for_object(owner));
+            else if (request->requester->has_runpath)
+                evidence_add(judge->arena, &finding->evidence, "note",
+                             "the RPATH of %s names that folder, but %s has a RUNPATH, which turns every RPATH off",
+                             words_for_object(owner), words_for_object(request->requester));
+            return;
+        }
+    }
+}
+
+/* A name with a slash is never searched for, so only a file at that very path helps. */
+static void offer_link_at_path(const struct judge *judge, struct finding *finding, const struct request *request)
+{
+    const struct copy *copy = find_copy(judge, request->name, COPY_EXACT, COPY_USABLE);
+    request_list only = {.items = &request, .count = 1};
+    struct goal goal = goal_of_requests(judge, &only);
+    if (!copy || !request->attempts.count)
+        return;
+    const char *path = request->attempts.items[0]->path;
+    evidence_add(judge->arena, &finding->evidence, "found", "%s", copy->path)->file = copy->path;
+    action_list actions = {0};
+    action_add(judge->arena, &actions, ACTION_MAKE_FOLDER, path_folder(judge->arena, path), NULL);
+    action_add(judge->arena, &actions, ACTION_LINK, path, copy->path);
+    proof_offer(judge, finding, &goal, "link it to the path by which it is asked for", actions);
+}
+
+void explain_off_path(const struct judge *judge, const request_list *requests)
+{
+    struct finding *finding =
+        start_not_found(judge, "library-off-path", requests, "installed where the loader does not look");
+    request_list by_name = {0};
+    EACH (request, requests) {
+        if (str_has(request->name, "/"))
+            offer_link_at_path(judge, finding, request);
+        else
+            list_add(judge->arena, &by_name, request);
+    }
+    if (by_name.count)
+        offer_supply(judge, finding, &by_name);
+    const struct copy *copy = find_copy(judge, requests->items[0]->name, COPY_EXACT, COPY_USABLE);
+    if (!str_eq(list_last(&finding->evidence)->label, "found") && !str_eq(list_last(&finding->evidence)->label, "not"))
+        evidence_add(judge->arena, &finding->evidence, "found", "%s", copy->path)->file = copy->path;
+    cite_uninherited_runpath(judge, finding, requests->items[0]);
+    if (requests->items[0] == judge->load->target && !judge->target->is_module)
+        evidence_add(judge->arena, &finding->evidence, "note",
+                     "a name with no slash is searched for, as dlopen would; give a path to check that file itself");
+}
+
+void explain_cache_stale(const struct judge *judge, const request_list *requests)
+{
+    struct finding *finding = start_not_found(judge, "cache-stale", requests,
+                                              "in a folder of ld.so.conf, but ldconfig has not been run since");
+    struct goal goal = goal_of_requests(judge, requests);
+    action_list actions = {0};
+    action_add(judge->arena, &actions, ACTION_LDCONFIG, NULL, NULL);
+    proof_offer(judge, finding, &goal, "rebuild ld.so.cache", actions);
+    offer_supply(judge, finding, requests);
+}
+
+/* Within its own folder a link is relative, so that it survives a move or a mount elsewhere. */
+static void add_link(const struct judge *judge, action_list *actions, const char *path, const struct copy *copy)
+{
+    bool beside = str_eq(path_folder(judge->arena, path), copy->folder);
+    action_add(judge->arena, actions, ACTION_LINK, path, beside ? path_name(copy->path) : copy->path);
+}
+
+/* Returns whether the links work, at once or after ldconfig, without root. */
+static bool offer_links_in_place(const struct judge *judge, struct finding *finding, const request_list *requests,
+                                 action_list links)
+{
+    struct goal goal = goal_of_requests(judge, requests);
+    const char *summary = links.count == 1 ? "make the link" : "make the links";
+    if (!links.count)
+        return false;
+    if (proof_offer(judge, finding, &goal, summary, links))
+        return !list_last(&finding->fixes)->needs_root;
+    action_add(judge->arena, &links, ACTION_LDCONFIG, NULL, NULL);
+    proof_offer(judge, finding, &goal, str_format(judge->arena, "%s, and rebuild ld.so.cache", summary), links);
+    return false;
+}
+
+static void cite_file(const struct judge *judge, struct finding *finding, const struct copy *copy)
+{
+    evidence_add(judge->arena, &finding->evidence, "found", "%s, whose soname is %s", copy->path,
+                 copy->soname ? copy->soname : "not set")
+        ->file = copy->path;
+}
+
+void explain_link_missing(const struct judge *judge, const request_list *requests)
+{
+    struct finding *finding =
+        start_not_found(judge, "link-missing", requests, "installed, but without a link of the name that is asked for");
+    action_list links = {0};
+    EACH (request, requests) {
+        const struct copy *copy = find_copy(judge, request->name, COPY_UNLINKED, COPY_USABLE);
+        cite_file(judge, finding, copy);
+        add_link(judge, &links, path_join(judge->arena, copy->folder, path_name(request->name)), copy);
+    }
+    if (!offer_links_in_place(judge, finding, requests, links))
+        offer_supply(judge, finding, requests);
+}
+
+/* A copy in the link's own folder is likeliest to be what it once led to. */
+static const struct copy *replacement_for(const struct judge *judge, const struct request *request, const char *link)
+{
+    const struct copy *best = NULL;
+    copy_list copies = judge_copies(judge, request->name);
+    EACH (copy, &copies)
+        if (copy_could_serve(copy) && (!best || (copy->on_search_path && !best->on_search_path) ||
+                                       str_eq(copy->folder, path_folder(judge->arena, link))))
+            best = copy;
+    return best;
+}
+
+void explain_link_broken(const struct judge *judge, const request_list *requests)
+{
+    struct finding *finding = start_not_found(judge, "link-broken", requests, "reached only through a broken link");
+    struct goal goal = goal_of_requests(judge, requests);
+    action_list links = {0};
+    action_list removals = {0};
+    EACH (request, requests) {
+        const char *link = request_attempt(request, OUTCOME_BROKEN_LINK)->path;
+        const struct copy *copy = replacement_for(judge, request, link);
+        action_add(judge->arena, &removals, ACTION_SET_ASIDE, link, NULL);
+        if (copy) {
+            cite_file(judge, finding, copy);
+            add_link(judge, &links, link, copy);
+        }
+    }
+    if (proof_offer(judge, finding, &goal, "take the broken link out of the way of the good copy", removals))
+        return;
+    if (!offer_links_in_place(judge, finding, requests, links))
+        offer_supply(judge, finding, requests);
+}
+
+void explain_list_cut(const struct judge *judge, const request_list *requests)
+{
+    struct finding *finding =
+        start_not_found(judge, "env-suspect", requests, "on LD_LIBRARY_PATH, but behind an entry that is not a folder");
+    struct goal goal = goal_of_requests(judge, requests);
+    action_list actions = {0};
+    struct action *setting = action_add(judge->arena, &actions, ACTION_SET, "LD_LIBRARY_PATH", NULL);
+    string_list entries = str_split(judge->arena, judge->load->library_path, ":;");
+    EACH (entry, &entries) {
+        bool cuts = false;
+        EACH (attempt, &requests->items[0]->attempts)
+            cuts |= attempt->ends_list && str_eq(attempt->folder, path_without_end_slashes(judge->arena, entry));
+        if (!cuts)
+            list_add(judge->arena, &setting->values, entry);
+    }
+    if (!proof_offer(judge, finding, &goal, "leave that entry out", actions))
+        offer_supply(judge, finding, requests);
+}
+
+void explain_env_dropped(const struct judge *judge, const request_list *requests)
+{
+    const char *cause =
+        str_format(judge->arena, "in a place that the loader ignores, because the program %s", judge->load->secure);
+    struct finding *finding = start_not_found(judge, "env-dropped", requests, cause);
+    struct goal goal = goal_of_requests(judge, requests);
+    supply_offer(judge, finding, &goal);
+    judge_advise(judge, finding, "link the program with an absolute RUNPATH, which a privileged program does follow",
+                 (string_list){0}, false);
+}

@@ -1,0 +1,111 @@
+#include "rules/proof.h"
+
+#include "facts/soname.h"
+#include "rules/wording.h"
+
+struct goal goal_of_requests(const struct judge *judge, const request_list *requests)
+{
+    struct goal goal = {.need = NEED_START};
+    EACH (request, requests) {
+        list_add(judge->arena, &goal.libraries, request->name);
+        goal.need = request->need > goal.need ? request->need : goal.need;
+    }
+    return goal;
+}
+
+struct trial proof_try(const struct judge *judge, const action_list *actions)
+{
+    return judge->target->inquiry->trial(judge->target->inquiry, actions);
+}
+
+static bool fails_today(const struct judge *judge, const char *name)
+{
+    EACH (request, &judge->load->requests)
+        if (request_failed(request) && request->need != NEED_NONE && str_eq(request->name, name))
+            return true;
+    return false;
+}
+
+static bool same_or_both_null(const char *a, const char *b)
+{
+    return a == b || str_eq(a, b);
+}
+
+static bool is_among(const unbound_list *list, const struct unbound *unbound)
+{
+    EACH (other, list)
+        if (other->kind == unbound->kind && same_or_both_null(other->symbol, unbound->symbol) &&
+            same_or_both_null(other->version, unbound->version) && str_eq(other->needer->name, unbound->needer->name))
+            return true;
+    return false;
+}
+
+static bool request_spoils(const struct judge *judge, const struct goal *goal, const struct request *request)
+{
+    if (!request_failed(request) || request->need == NEED_NONE)
+        return false;
+    if (strings_have(&goal->libraries, request->name))
+        return true;
+    bool worked = load_find(judge->load, request->name) && request->need <= NEED_WANTED;
+    /* A missing driver has a finding of its own, and no other library is to blame for it. */
+    bool revealed = request->need <= goal->need && !(request->need == NEED_GPU && soname_is_driver(request->name));
+    return (worked || revealed) && !fails_today(judge, request->name);
+}
+
+static bool unbound_spoils(const struct judge *judge, const struct goal *goal, const struct load *after,
+                           const struct unbound *unbound)
+{
+    if (is_among(&goal->unbound, unbound))
+        return true;
+    bool loads_today = load_find_file(judge->load, unbound->needer->real_path);
+    if (!unbound_is_fault(unbound) || unbound->need > (loads_today ? NEED_WANTED : goal->need))
+        return false;
+    /* A library's own loose ends are its affair. One that opens up in what is loaded today is the change's. */
+    bool serious =
+        severity_of_unbound(after, unbound) <= severity_of_need(unbound->need) || (loads_today && after->program);
+    return serious && !is_among(&judge->load->unbound, unbound);
+}
+
+struct fault proof_first_fault(const struct judge *judge, const struct goal *goal, const struct load *after)
+{
+    EACH (request, &after->requests)
+        if (request_spoils(judge, goal, request))
+            return (struct fault){.request = request};
+    EACH (unbound, &after->unbound)
+        if (unbound_spoils(judge, goal, after, unbound))
+            return (struct fault){.unbound = unbound};
+    return (struct fault){0};
+}
+
+bool proof_holds(const struct judge *judge, const struct goal *goal, struct trial trial)
+{
+    if (!trial.load || trial.load->unknowns.count > judge->load->unknowns.count)
+        return false;
+    struct fault fault = proof_first_fault(judge, goal, trial.load);
+    return !fault.request && !fault.unbound;
+}
+
+bool proof_offer(const struct judge *judge, struct finding *finding, const struct goal *goal, const char *summary,
+                 action_list actions)
+{
+    struct trial trial = proof_try(judge, &actions);
+    if (!proof_holds(judge, goal, trial))
+        return false;
+    judge_offer(judge, finding, summary, actions, trial.needs_root);
+    return true;
+}
+
+const char *fault_in_words(struct arena *arena, struct fault fault)
+{
+    if (fault.unbound)
+        return str_format(arena, "%s would lack %s %s", words_for_object(fault.unbound->needer),
+                          fault.unbound->symbol ? "the symbol" : "version",
+                          fault.unbound->symbol ? fault.unbound->symbol : fault.unbound->version);
+    const struct attempt *refusal = request_refusal(fault.request);
+    if (refusal)
+        return str_format(arena, "%s %s", refusal->path, refusal->detail);
+    if (!fault.request->requester)
+        return str_format(arena, "%s would not be found", fault.request->name);
+    return str_format(arena, "%s needs %s, which would not be found", words_for_object(fault.request->requester),
+                      fault.request->name);
+}

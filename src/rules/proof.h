@@ -1,0 +1,27 @@
+/* Whether a change works: what it aims at must load, and nothing that loads today may break. */
+#pragma once
+
+#include "rules/judge.h"
+
+struct goal {
+    enum need need;        /* new faults that cost less than this do not count */
+    string_list libraries; /* must load */
+    unbound_list unbound;  /* must bind */
+};
+
+/* One of the two is set; or neither, if there is no fault. */
+struct fault {
+    const struct request *request;
+    const struct unbound *unbound;
+};
+
+struct goal goal_of_requests(const struct judge *judge, const request_list *requests);
+struct trial proof_try(const struct judge *judge, const action_list *actions);
+/* The first thing in a trial's load that misses the goal or is newly broken. */
+struct fault proof_first_fault(const struct judge *judge, const struct goal *goal, const struct load *after);
+bool proof_holds(const struct judge *judge, const struct goal *goal, struct trial trial);
+/* Adds the fix to the finding only if it is proved. */
+bool proof_offer(const struct judge *judge, struct finding *finding, const struct goal *goal, const char *summary,
+                 action_list actions);
+/* "libfoo.so.1 needs libbar.so.2, which is not found", and so on. */
+const char *fault_in_words(struct arena *arena, struct fault fault);

@@ -1,0 +1,114 @@
+#include "rules/rules.h"
+
+#include "rules/judge.h"
+
+/* One request for each name that fails: the one that costs the most, and of those the first. */
+static request_list failed_requests(const struct judge *judge)
+{
+    request_list failed = {0};
+    string_list names = {0};
+    for (enum need need = NEED_START; need < NEED_NONE; need++) {
+        EACH (request, &judge->load->requests) {
+            if (request->need == need && request_failed(request) && !strings_have(&names, request->name)) {
+                list_add(judge->arena, &names, request->name);
+                list_add(judge->arena, &failed, request);
+            }
+        }
+    }
+    return failed;
+}
+
+static void report_unseen(const struct judge *judge, const struct request *request, const struct attempt *attempt)
+{
+    const char *what = str_format(judge->arena, "whether %s loads: it %s", attempt->path, attempt->detail);
+    judge_unknown(judge, what, command_of(judge->arena, "sudo whyload check", judge->target->label),
+                  request->need == NEED_START);
+    if (request == judge->load->target)
+        judge_finding(judge, "access-denied", SEVERITY_WARNING, "%s %s, so it cannot be checked", attempt->path,
+                      attempt->detail);
+}
+
+static void judge_requests(const struct judge *judge)
+{
+    request_list failed = failed_requests(judge);
+    request_list not_found = {0};
+    EACH (request, &failed) {
+        const struct attempt *unseen = request_attempt(request, OUTCOME_UNSEEN);
+        bool before_loader = request->asked == ASKED_INTERPRETER || !judge->load->libc;
+        if (unseen)
+            report_unseen(judge, request, unseen);
+        else if (request->asked == ASKED_INTERPRETER && !request_refusal(request) &&
+                 !request_attempt(request, OUTCOME_DENIED))
+            rule_interpreter(judge, request);
+        else if (request_refusal(request) || (before_loader && request->attempts.count))
+            rule_refused(judge, request);
+        else if (!before_loader)
+            list_add(judge->arena, &not_found, request);
+    }
+    rule_not_found(judge, &not_found);
+}
+
+static bool comes_before(const struct finding *a, const struct finding *b, bool by_severity)
+{
+    return by_severity ? a->severity < b->severity : a->order < b->order;
+}
+
+/* Stable, and there are few. */
+static void sort_findings(finding_list *findings, size_t first, bool by_severity)
+{
+    for (size_t i = first + 1; i < findings->count; i++) {
+        struct finding *finding = findings->items[i];
+        size_t at = i;
+        for (; at > first && comes_before(finding, findings->items[at - 1], by_severity); at--)
+            findings->items[at] = findings->items[at - 1];
+        findings->items[at] = finding;
+    }
+}
+
+static bool is_undecided(const unknown_list *unknowns, size_t first)
+{
+    for (size_t i = first; i < unknowns->count; i++)
+        if (unknowns->items[i]->decides)
+            return true;
+    return false;
+}
+
+static void judge_target(const struct judge *judge)
+{
+    struct diagnosis *diagnosis = judge->diagnosis;
+    size_t first_finding = diagnosis->findings.count;
+    size_t first_unknown = diagnosis->unknowns.count;
+    EACH (unknown, &judge->target->unknowns)
+        list_add(judge->arena, &diagnosis->unknowns, unknown);
+    EACH (unknown, &judge->load->unknowns)
+        list_add(judge->arena, &diagnosis->unknowns, unknown);
+    judge_requests(judge);
+    rule_versions(judge);
+    rule_symbols(judge);
+    rule_executable_stack(judge);
+    rule_framework(judge);
+    sort_findings(&diagnosis->findings, first_finding, false);
+    bool loads = !is_undecided(&diagnosis->unknowns, first_unknown);
+    for (size_t i = first_finding; i < diagnosis->findings.count; i++) {
+        const struct finding *finding = diagnosis->findings.items[i];
+        loads = loads && (finding->severity != SEVERITY_ERROR || (finding->gpu_only && !judge_expects_gpu(judge)));
+    }
+    if (loads)
+        rule_summary(judge);
+}
+
+struct diagnosis rules_judge(struct arena *arena, const struct facts *facts)
+{
+    struct diagnosis diagnosis = {0};
+    EACH (target, &facts->targets)
+        judge_target(&(struct judge){arena, facts, target, target->load, &diagnosis});
+    struct judge whole = {.arena = arena, .facts = facts, .diagnosis = &diagnosis};
+    rule_environment(&whole);
+    rule_gpu_absent(&whole);
+    sort_findings(&diagnosis.findings, 0, true);
+    if (is_undecided(&diagnosis.unknowns, 0))
+        diagnosis.verdict = VERDICT_UNKNOWN;
+    if (diagnosis.findings.count && diagnosis.findings.items[0]->severity == SEVERITY_ERROR)
+        diagnosis.verdict = VERDICT_BROKEN;
+    return diagnosis;
+}

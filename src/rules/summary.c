@@ -1,0 +1,101 @@
+/* What a target that loads will use. */
+#include "base/path.h"
+#include "facts/soname.h"
+#include "rules/wording.h"
+
+enum { MOST_FOLDERS = 8 };
+
+/* Of a framework only the GPU libraries are of interest; of a program, those that are not the system's own. */
+static bool is_notable(const struct judge *judge, const struct object *object)
+{
+    if (object->unloaded || object->via == VIA_TARGET || object->via == VIA_INTERPRETER)
+        return false;
+    if (judge->target->framework)
+        return soname_cuda_package(judge->arena, object->name) || soname_is_driver(object->name);
+    return object->request == judge->load->target ||
+           !strings_have(&judge->load->default_folders, path_folder(judge->arena, object->path));
+}
+
+static void cite_folders(const struct judge *judge, struct summary *summary)
+{
+    struct arena *arena = judge->arena;
+    LIST(const struct object *) notable = {0};
+    string_list folders = {0};
+    EACH (object, &judge->load->objects) {
+        if (is_notable(judge, object)) {
+            list_add(arena, &notable, object);
+            strings_add_once(arena, &folders, path_folder(arena, object->tidy_path));
+        }
+    }
+    for (size_t i = 0; i < folders.count && i < MOST_FOLDERS; i++) {
+        string_list names = {0};
+        EACH (object, &notable)
+            if (str_eq(path_folder(arena, object->tidy_path), folders.items[i]))
+                list_add(arena, &names, words_for_object(object));
+        evidence_add(arena, &summary->evidence, "uses", "%s from %s", strings_phrase(arena, &names, 3),
+                     folders.items[i]);
+    }
+    if (folders.count > MOST_FOLDERS)
+        evidence_add(arena, &summary->evidence, "uses", "libraries from %s; --json lists them all",
+                     words_for_count(arena, folders.count - MOST_FOLDERS, "more folder", "more folders"));
+}
+
+static void cite_absent_options(const struct judge *judge, struct summary *summary)
+{
+    string_list absent = {0};
+    EACH (request, &judge->load->requests)
+        if (request_failed(request) && request->need == NEED_NONE && request->purpose &&
+            !str_eq(request->purpose, "TensorRT") && request->requester->request->need == NEED_START)
+            list_add(judge->arena, &absent, str_format(judge->arena, "%s (%s)", request->name, request->purpose));
+    if (absent.count)
+        evidence_add(judge->arena, &summary->evidence, "lacks", "the optional %s",
+                     strings_phrase(judge->arena, &absent, 4));
+}
+
+static const char *title_of_framework(const struct judge *judge)
+{
+    const struct target *target = judge->target;
+    bool finds_cuda = target->framework->gpu_build && judge->facts->gpu.matters;
+    EACH (request, &judge->load->requests)
+        finds_cuda &= !(request->need == NEED_GPU && request_failed(request) && !soname_is_driver(request->name));
+    EACH (unbound, &judge->load->unbound)
+        finds_cuda &= severity_of_unbound(judge->load, unbound) != SEVERITY_ERROR;
+    return str_format(judge->arena, "%s loads%s", target->title, finds_cuda ? ", and so do its CUDA libraries" : "");
+}
+
+static const char *title_of(const struct judge *judge)
+{
+    const struct load *load = judge->load;
+    size_t libraries = 0;
+    EACH (object, &load->objects)
+        libraries += !object->unloaded && object->via > VIA_INTERPRETER && object->request != load->target;
+    if (load->is_static)
+        return str_format(judge->arena, "%s is linked statically, and needs no library", judge->target->title);
+    return str_format(judge->arena, "%s loads, with %s (%s%s%s, %s)", judge->target->title,
+                      words_for_count(judge->arena, libraries, "library", "libraries"), load->libc,
+                      load->libc_version ? " " : "", load->libc_version ? load->libc_version : "", load->machine);
+}
+
+void rule_summary(const struct judge *judge)
+{
+    struct arena *arena = judge->arena;
+    const struct target *target = judge->target;
+    const struct object *program = judge->load->program;
+    struct summary *summary =
+        NEW(arena, struct summary, .title = target->framework ? title_of_framework(judge) : title_of(judge));
+    if (target->framework)
+        evidence_add(arena, &summary->evidence, "found", "%s, for Python %s", target->framework->folder,
+                     target->python->version);
+    else if (program && judge->load->target->object != program)
+        evidence_add(arena, &summary->evidence, target->is_library ? "host" : "runs", "%s", program->tidy_path);
+    cite_folders(judge, summary);
+    if (target->framework && judge_expects_gpu(judge))
+        cite_absent_options(judge, summary);
+    EACH (request, &judge->load->requests) {
+        if (request->assumed) {
+            evidence_add(arena, &summary->evidence, "assumes", "driver %s", judge->facts->gpu.assumed_driver);
+            break;
+        }
+    }
+    list_add(arena, &judge->diagnosis->summaries, summary);
+}

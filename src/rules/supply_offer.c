@@ -1,0 +1,145 @@
+#include "base/path.h"
+#include "rules/supply.h"
+#include "rules/wording.h"
+
+enum { MOST_OBSTACLES = 3 };
+
+static const char *private_folder(const struct judge *judge)
+{
+    const char *home = judge->facts->system.home;
+    const char *top = home && home[0] == '/' ? path_join(judge->arena, home, ".local") : "/usr/local";
+    return str_format(judge->arena, "%s/lib/whyload/%s", top, path_name(judge->target->label));
+}
+
+static void cite_copies(const struct judge *judge, struct finding *finding, const struct supply *supply)
+{
+    struct arena *arena = judge->arena;
+    string_list folders = {0};
+    EACH (supplied, &supply->copies)
+        strings_add_once(arena, &folders, supplied->copy->folder);
+    EACH (folder, &folders) {
+        string_list names = {0};
+        EACH (supplied, &supply->copies)
+            if (str_eq(supplied->copy->folder, folder))
+                list_add(arena, &names, path_name(supplied->copy->path));
+        const char *which = strings_phrase(arena, &names, 3);
+        if (folders.count == 1 && names.count > 2)
+            which = str_format(arena, "all %zu%s", finding->libraries.count,
+                               names.count > finding->libraries.count ? ", and what they need," : "");
+        if (folders.count == 1 && names.count < finding->libraries.count)
+            which = strings_phrase(arena, &names, 10);
+        else if (folders.count == 1 && names.count > 2 && finding->libraries.count == 1)
+            which = "it, and what it needs,";
+        evidence_add(arena, &finding->evidence, "found", "%s in %s", which, folder)->file = folder;
+    }
+}
+
+static void cite_obstacles(const struct judge *judge, struct finding *finding, const struct supply *supply)
+{
+    for (size_t i = 0; i < supply->obstacles.count && i < MOST_OBSTACLES; i++)
+        list_add(judge->arena, &finding->evidence, supply->obstacles.items[i]);
+}
+
+/* Optional libraries that lie beside the supplied ones. With their folder on the path they come for free. */
+static string_list find_extras(const struct judge *judge, const struct supply *supply)
+{
+    string_list extras = {0};
+    EACH (request, &supply->trial.load->requests) {
+        if (request->need != NEED_NONE || load_find(judge->load, request->name))
+            continue;
+        copy_list copies = judge_copies(judge, request->name);
+        EACH (copy, &copies)
+            EACH (supplied, &supply->copies)
+                if (copy->match == COPY_EXACT && str_eq(copy->folder, supplied->copy->folder))
+                    strings_add_once(judge->arena, &extras, request->name);
+    }
+    return extras;
+}
+
+static bool supplies_as_much(const struct goal *goal, const struct supply *supply, const struct supply *other)
+{
+    EACH (name, &goal->libraries)
+        if (supply_has(other, name) && !supply_has(supply, name))
+            return false;
+    return supply->copies.count > 0;
+}
+
+static bool uses_links(const struct supply *supply)
+{
+    EACH (supplied, &supply->copies)
+        if (supplied->linked)
+            return true;
+    return false;
+}
+
+static bool offer_links(const struct judge *judge, struct finding *finding, const struct goal *goal,
+                        const struct supply *first)
+{
+    const struct framework *framework = judge->target->framework;
+    if (!framework || !first->copies.count)
+        return false;
+    string_list extras = find_extras(judge, first);
+    EACH (folder, &framework->link_folders) {
+        struct supply supply = supply_plan(judge, goal, SUPPLY_BY_LINKS, folder, &extras);
+        if (supplies_as_much(goal, &supply, first)) {
+            judge_offer(judge, finding,
+                        str_format(judge->arena,
+                                   "link %s into this environment; that holds in an IDE and under cron too",
+                                   supply.copies.count == 1 ? "it" : "them"),
+                        supply.actions, supply.trial.needs_root);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void offer_variable(const struct judge *judge, struct finding *finding, const struct supply *supply)
+{
+    const char *summary = "extend LD_LIBRARY_PATH; that holds for what this shell starts afterwards";
+    if (uses_links(supply))
+        summary = "put a folder of links on LD_LIBRARY_PATH; that holds for what this shell starts afterwards";
+    judge_offer(judge, finding, summary, supply->actions, supply->trial.needs_root);
+}
+
+/* A folder in someone's home or Python environment does not belong on every user's path. */
+static bool suits_all_users(const struct judge *judge, const struct supply *supply)
+{
+    EACH (supplied, &supply->copies) {
+        const char *folder = supplied->copy->folder;
+        const char *home = judge->facts->system.home;
+        bool personal = path_within(folder, "/home") || path_within(folder, "/tmp") ||
+                        (!str_eq(home, "/") && home && *home && path_within(folder, home));
+        if (personal || str_has(folder, "-packages/") || supplied->copy->in_ld_so_conf)
+            return false;
+    }
+    return true;
+}
+
+struct supply supply_offer(const struct judge *judge, struct finding *finding, const struct goal *goal)
+{
+    static const string_list no_extras;
+    static const char for_all[] = "add the folder to the system's list; that holds for every user and launcher";
+    bool has_cache = str_eq(judge->load->libc, "glibc");
+    bool secure = judge->load->secure != NULL;
+    if (secure && !has_cache)
+        return (struct supply){0};
+    struct supply first =
+        supply_plan(judge, goal, secure ? SUPPLY_BY_LDCONFIG : SUPPLY_BY_VARIABLE, private_folder(judge), &no_extras);
+    cite_copies(judge, finding, &first);
+    cite_obstacles(judge, finding, &first);
+    if (!first.copies.count)
+        return first;
+    if (secure) {
+        judge_offer(judge, finding, "add the folder to the system's list, if only root can write to it", first.actions,
+                    true);
+        return first;
+    }
+    if (!offer_links(judge, finding, goal, &first) || !uses_links(&first))
+        offer_variable(judge, finding, &first);
+    if (has_cache && !uses_links(&first) && suits_all_users(judge, &first)) {
+        struct supply system = supply_plan(judge, goal, SUPPLY_BY_LDCONFIG, NULL, &no_extras);
+        if (supplies_as_much(goal, &system, &first) && suits_all_users(judge, &system))
+            judge_offer(judge, finding, for_all, system.actions, true);
+    }
+    return first;
+}

@@ -1,0 +1,144 @@
+/* Symbols that nothing in the process defines. */
+#include "rules/better_copy.h"
+#include "rules/causes.h"
+#include "rules/wording.h"
+
+static bool is_c_library(const struct object *object)
+{
+    return object->via == VIA_INTERPRETER || str_starts(object->soname, "libc.so") ||
+           str_starts(object->soname, "libm.so");
+}
+
+/* The library that should have had the symbols: the one that their version names, or one of which a copy has them. */
+static const struct object *find_suspect(const struct judge *judge, const unbound_list *unbound)
+{
+    const struct unbound *first = unbound->items[0];
+    unbound_list only_first = {.items = unbound->items, .count = 1};
+    if (first->provider)
+        return first->provider;
+    EACH (request, &first->needer->requests)
+        if (request->object && !is_c_library(request->object) && has_better_copy(judge, request->object, &only_first))
+            return request->object;
+    return NULL;
+}
+
+static void cite_winner(const struct judge *judge, struct finding *finding, const struct object *winner)
+{
+    strings_add_once(judge->arena, &finding->libraries, winner->name);
+    evidence_add(judge->arena, &finding->evidence, "won", "%s, %s", winner->tidy_path,
+                 words_for_route(judge->arena, winner))
+        ->file = winner->path;
+}
+
+/* With no suspect, the needer's own libraries are where a person would look next. */
+static void cite_dependencies(const struct judge *judge, struct finding *finding, const struct object *needer)
+{
+    request_list own = {0};
+    EACH (request, &needer->requests)
+        if (request->object && request->asked == ASKED_NEEDED && !is_c_library(request->object))
+            list_add(judge->arena, &own, request);
+    if (own.count > 3)
+        return;
+    EACH (request, &own)
+        cite_winner(judge, finding, request->object);
+}
+
+static void cite_symbols(const struct judge *judge, struct finding *finding, const unbound_list *unbound)
+{
+    string_list names = {0};
+    EACH (one, unbound)
+        list_add(judge->arena, &names,
+                 one->version ? str_format(judge->arena, "%s@%s", one->symbol, one->version) : one->symbol);
+    const struct unbound *first = unbound->items[0];
+    evidence_add(judge->arena, &finding->evidence, "needs", "%s, required by %s %s",
+                 strings_phrase(judge->arena, &names, 4), first->needer->tidy_path,
+                 first->lazy ? "when first called" : "as it loads")
+        ->file = first->needer->path;
+}
+
+static bool is_python_api(const struct unbound *unbound)
+{
+    return str_starts(unbound->symbol, "Py") || str_starts(unbound->symbol, "_Py");
+}
+
+static void advise_host(const struct judge *judge, struct finding *finding, bool python)
+{
+    string_list command = command_of(
+        judge->arena, python ? "whyload check --host python3" : "whyload check --host PROGRAM", judge->target->label);
+    judge_advise(judge, finding, "the program that opens it may supply what is missing; check the two together",
+                 command, false);
+}
+
+static struct finding *start_finding(const struct judge *judge, const unbound_list *unbound)
+{
+    const struct unbound *first = unbound->items[0];
+    const char *needer = words_for_object(first->needer);
+    const char *what = unbound->count == 1 ? str_format(judge->arena, "the symbol %s", first->symbol)
+                                           : str_format(judge->arena, "%zu symbols", unbound->count);
+    const char *libc = first->needer->built_for_libc;
+    if (libc && !str_eq(libc, judge->load->libc) && judge->load->program)
+        return judge_unbound(judge, "wrong-libc", first, "%s is built for %s, and needs %s that %s lacks", needer, libc,
+                             what, judge->load->libc);
+    if (first->provider)
+        return judge_unbound(judge, "symbol-missing", first, "%s needs %s, which %s lacks", needer, what,
+                             words_for_object(first->provider));
+    return judge_unbound(judge, "symbol-missing", first, "%s needs %s, which no loaded library defines", needer, what);
+}
+
+static void explain_symbols(const struct judge *judge, const unbound_list *unbound)
+{
+    const struct unbound *first = unbound->items[0];
+    struct finding *finding = start_finding(judge, unbound);
+    cite_symbols(judge, finding, unbound);
+    bool only_python = !judge->load->program;
+    EACH (one, unbound)
+        only_python = only_python && is_python_api(one);
+    bool plain = str_eq(finding->id, "symbol-missing") && !only_python;
+    const struct object *suspect = plain && wants_fixes(judge, finding) ? find_suspect(judge, unbound) : NULL;
+    if (suspect)
+        cite_winner(judge, finding, suspect);
+    else if (plain && judge->load->program)
+        cite_dependencies(judge, finding, first->needer);
+    strings_add_once(judge->arena, &finding->libraries, first->needer->name);
+    if (only_python)
+        finding->severity = SEVERITY_NOTE;
+    if (suspect && offer_better_copy(judge, finding, suspect, unbound))
+        return;
+    if (!judge->load->program)
+        advise_host(judge, finding, only_python);
+    else if (!plain)
+        advise_other_libc(judge, finding);
+    else
+        judge_advise(
+            judge, finding,
+            str_format(judge->arena,
+                       "install the releases of its libraries that %s was built with, or build it again with these",
+                       words_for_object(first->needer)),
+            (string_list){0}, false);
+}
+
+static bool belong_together(const struct load *load, const struct unbound *a, const struct unbound *b)
+{
+    return a->needer == b->needer && a->provider == b->provider &&
+           severity_of_unbound(load, a) == severity_of_unbound(load, b);
+}
+
+void rule_symbols(const struct judge *judge)
+{
+    LIST(unbound_list *) groups = {0};
+    EACH (unbound, &judge->load->unbound) {
+        if (unbound->kind != UNBOUND_SYMBOL || unbound->need == NEED_NONE)
+            continue;
+        unbound_list *home = NULL;
+        EACH (group, &groups)
+            if (belong_together(judge->load, group->items[0], unbound))
+                home = group;
+        if (!home) {
+            home = arena_alloc(judge->arena, sizeof *home);
+            list_add(judge->arena, &groups, home);
+        }
+        list_add(judge->arena, home, unbound);
+    }
+    EACH (group, &groups)
+        explain_symbols(judge, group);
+}

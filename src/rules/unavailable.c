@@ -1,0 +1,159 @@
+/* Causes where no copy that the loader met will do. */
+#include "base/path.h"
+#include "facts/soname.h"
+#include "rules/causes.h"
+#include "rules/install.h"
+#include "rules/supply.h"
+#include "rules/wording.h"
+
+enum { MOST_COPIES = 2 };
+
+void cite_unusable_copies(const struct judge *judge, struct finding *finding, const struct request *request)
+{
+    size_t cited = 0;
+    copy_list copies = judge_copies(judge, request->name);
+    EACH (copy, &copies)
+        if (copy->match == COPY_EXACT && copy->detail && !copy->on_search_path && cited++ < MOST_COPIES)
+            evidence_add(judge->arena, &finding->evidence, "not", "%s: it %s", copy->path, copy->detail)->file =
+                copy->path;
+}
+
+static void cite_own_search(const struct judge *judge, struct finding *finding, const request_list *requests)
+{
+    const struct inquiry *inquiry = judge->target->inquiry;
+    EACH (request, requests)
+        cite_unusable_copies(judge, finding, request);
+    if (!inquiry->search_stopped_at) {
+        evidence_add(judge->arena, &finding->evidence, "found",
+                     "no usable copy in %zu likely folders; --search DIR adds a place", inquiry->folders_searched);
+        return;
+    }
+    evidence_add(judge->arena, &finding->evidence, "found",
+                 "no usable copy in %zu likely folders, but the search was cut short in %s; --search DIR adds a place",
+                 inquiry->folders_searched, inquiry->search_stopped_at);
+    strings_add_once(judge->arena, &finding->candidates, "library-off-path");
+    string_list command = command_of(judge->arena, "find", inquiry->search_stopped_at);
+    list_add(judge->arena, &command, "-name");
+    list_add(judge->arena, &command,
+             str_format(judge->arena, "%s.so*", soname_stem(judge->arena, path_name(requests->items[0]->name))));
+    judge_unknown(judge, "whether a copy lies where the search was cut short", command, false);
+}
+
+void explain_missing(const struct judge *judge, const request_list *requests)
+{
+    struct finding *finding = start_not_found(judge, "library-missing", requests, "not found");
+    cite_own_search(judge, finding, requests);
+    if (requests->items[0]->asked == ASKED_PRELOAD)
+        judge_advise(judge, finding,
+                     str_format(judge->arena, "correct it in %s, or take it out", requests->items[0]->purpose),
+                     (string_list){0}, false);
+    else
+        advise_install(judge, finding, &finding->libraries);
+}
+
+static const char *release_in_words(struct arena *arena, const char *soname)
+{
+    string_list releases = soname_cuda_releases(arena, soname);
+    if (releases.count < 2)
+        return releases.count ? str_format(arena, " (CUDA %s)", releases.items[0]) : "";
+    return str_format(arena, " (CUDA %s to %s)", releases.items[0], list_last(&releases));
+}
+
+static void cite_other_versions(const struct judge *judge, struct finding *finding, const request_list *requests)
+{
+    struct arena *arena = judge->arena;
+    string_list folders = {0};
+    EACH (request, requests)
+        strings_add_once(arena, &folders, find_copy(judge, request->name, COPY_OTHER_VERSION, COPY_USABLE)->folder);
+    EACH (folder, &folders) {
+        string_list names = {0};
+        EACH (request, requests) {
+            copy_list copies = judge_copies(judge, request->name);
+            EACH (copy, &copies)
+                if (copy->match == COPY_OTHER_VERSION && copy->state == COPY_USABLE && str_eq(copy->folder, folder))
+                    strings_add_once(arena, &names, copy->soname ? copy->soname : path_name(copy->path));
+        }
+        evidence_add(
+            arena, &finding->evidence, "found", "only %s%s in %s", strings_phrase(arena, &names, 4),
+            names.count == 1 || str_starts(names.items[0], "libcudart") ? release_in_words(arena, names.items[0]) : "",
+            folder)
+            ->file = folder;
+    }
+}
+
+void explain_wrong_version(const struct judge *judge, const request_list *requests)
+{
+    struct finding *finding =
+        start_not_found(judge, "library-wrong-version", requests, "installed only in another version");
+    cite_other_versions(judge, finding, requests);
+    if (judge->target->inquiry->search_stopped_at)
+        cite_own_search(judge, finding, requests);
+    evidence_add(judge->arena, &finding->evidence, "avoid",
+                 "linking one version's name to another's file: that hides the mismatch until something crashes");
+    advise_install(judge, finding, &finding->libraries);
+}
+
+void explain_wrong_architecture(const struct judge *judge, const request_list *requests)
+{
+    const char *cause = str_format(judge->arena, "found only for another architecture than %s", judge->load->machine);
+    struct finding *finding = start_not_found(judge, "wrong-architecture", requests, cause);
+    struct goal goal = goal_of_requests(judge, requests);
+    EACH (request, requests)
+        cite_unusable_copies(judge, finding, request);
+    if (!wants_fixes(judge, finding) || supply_offer(judge, finding, &goal).copies.count)
+        return;
+    judge_advise(judge, finding, str_format(judge->arena, "install a build of it for %s", judge->load->machine),
+                 (string_list){0}, false);
+    if (!str_has(goal.libraries.items[0], "/") && str_eq(judge->load->machine, "i386"))
+        advise_install(judge, finding, &finding->libraries);
+}
+
+void explain_wrong_libc(const struct judge *judge, const request_list *requests)
+{
+    const struct request *request = requests->items[0];
+    bool on_musl = str_eq(judge->load->libc, "musl");
+    const char *built = request->requester ? words_for_object(request->requester) : request->name;
+    struct finding *finding = judge_failure(judge, "wrong-libc", request, "%s is built for %s, but is loaded by %s",
+                                            built, on_musl ? "glibc" : "musl", judge->load->libc);
+    cite_needs(judge, finding, requests);
+    if (request_refusal(request))
+        cite_attempt(judge, finding, request_refusal(request));
+    advise_other_libc(judge, finding);
+}
+
+void advise_other_libc(const struct judge *judge, struct finding *finding)
+{
+    const char *advice = "use a build for glibc, such as a manylinux wheel";
+    if (str_eq(judge->load->libc, "musl"))
+        advice = "use a build for musl, such as a musllinux wheel, or an image with glibc; gcompat covers only part of "
+                 "glibc";
+    judge_advise(judge, finding, advice, (string_list){0}, false);
+}
+
+void advise_chmod(const struct judge *judge, struct finding *finding, const struct attempt *attempt)
+{
+    const char *mode = attempt->barrier_is_file ? "chmod a+r" : "chmod a+rx";
+    judge_advise(judge, finding, "give the permission, as the owner or as root",
+                 command_of(judge->arena, mode, attempt->barrier), !attempt->barrier_is_ours);
+}
+
+void explain_denied(const struct judge *judge, const request_list *requests)
+{
+    const struct attempt *attempt = request_attempt(requests->items[0], OUTCOME_DENIED);
+    struct finding *finding = start_not_found(judge, "access-denied", requests, "out of reach for lack of permission");
+    struct goal goal = goal_of_requests(judge, requests);
+    if (!attempt->barrier_is_file) {
+        list_add(judge->arena, &finding->candidates, "library-missing");
+        judge_unknown(judge, str_format(judge->arena, "whether %s is really there", attempt->path),
+                      command_of(judge->arena, "sudo ls -l", attempt->path), false);
+    }
+    if (wants_fixes(judge, finding) && judge->load->libc && !str_has(requests->items[0]->name, "/"))
+        supply_offer(judge, finding, &goal);
+    string_list barriers = {0};
+    EACH (request, requests) {
+        attempt = request_attempt(request, OUTCOME_DENIED);
+        if (!strings_have(&barriers, attempt->barrier))
+            advise_chmod(judge, finding, attempt);
+        list_add(judge->arena, &barriers, attempt->barrier);
+    }
+}

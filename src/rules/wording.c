@@ -1,0 +1,144 @@
+#include "rules/wording.h"
+
+#include "base/path.h"
+#include "facts/soname.h"
+
+const char *words_for_loss(const struct judge *judge, const struct request *request)
+{
+    const struct request *opening = request->cause ? request->cause : request;
+    if (request->need == NEED_GPU && opening->purpose)
+        return str_format(judge->arena, "will fail on the GPU when %s", opening->purpose);
+    if (request->need == NEED_GPU)
+        return "will not use the GPU";
+    if (request->need != NEED_START && request->asked == ASKED_PRELOAD)
+        return "will run without a preloaded library";
+    if (request->need != NEED_START && opening->purpose)
+        return str_format(judge->arena, "will lack the feature \"%s\"", opening->purpose);
+    if (request->need != NEED_START)
+        return "will lack a feature";
+    if (judge->target->is_module)
+        return "will not import";
+    if (opening->asked == ASKED_DLOPEN && opening != judge->load->target)
+        return "will fail when it opens a library that it requires";
+    return judge->target->is_library ? "will not load" : "will not start";
+}
+
+const char *words_for_object(const struct object *object)
+{
+    return path_name(object->path);
+}
+
+static const char *words_for_list(struct arena *arena, const struct attempt *attempt, const struct object *requester)
+{
+    const char *tag = attempt->via == VIA_RPATH ? "RPATH" : "RUNPATH";
+    if (attempt->via == VIA_ENV)
+        return "LD_LIBRARY_PATH";
+    if (attempt->via == VIA_CACHE)
+        return "ld.so.cache";
+    if (!attempt->owner)
+        return "the default folders";
+    return attempt->owner == requester ? str_format(arena, "its %s", tag)
+                                       : str_format(arena, "the %s of %s", tag, words_for_object(attempt->owner));
+}
+
+const char *words_for_route(struct arena *arena, const struct object *object)
+{
+    if (object->via == VIA_PRELOAD)
+        return str_format(arena, "preloaded by %s", object->request->purpose);
+    if (object->via < VIA_RPATH)
+        return "named by its path";
+    return str_format(arena, "found through %s", words_for_list(arena, list_last(&object->request->attempts), NULL));
+}
+
+const char *words_for_count(struct arena *arena, size_t count, const char *one, const char *many)
+{
+    return str_format(arena, "%zu %s", count, count == 1 ? one : many);
+}
+
+const char *words_for_libraries_are(struct arena *arena, const string_list *names)
+{
+    if (names->count == 1)
+        return str_format(arena, "%s is", path_name(names->items[0]));
+    bool all_cuda = true;
+    EACH (name, names)
+        all_cuda = all_cuda && soname_cuda_package(arena, name);
+    return str_format(arena, "%zu %slibraries are", names->count, all_cuda ? "CUDA " : "");
+}
+
+static const char *words_for_asker(struct arena *arena, const struct request *request)
+{
+    if (request->asked == ASKED_PRELOAD)
+        return str_format(arena, ", named in %s", request->purpose);
+    if (!request->requester)
+        return "";
+    return str_format(arena, ", %s by %s", request->asked == ASKED_DLOPEN ? "opened" : "required",
+                      words_for_object(request->requester));
+}
+
+void cite_needs(const struct judge *judge, struct finding *finding, const request_list *requests)
+{
+    string_list askers = {0};
+    EACH (request, requests) {
+        strings_add_once(judge->arena, &askers, words_for_asker(judge->arena, request));
+        strings_add_once(judge->arena, &finding->libraries, request->name);
+    }
+    EACH (asker, &askers) {
+        string_list names = {0};
+        EACH (request, requests)
+            if (str_eq(words_for_asker(judge->arena, request), asker))
+                list_add(judge->arena, &names, request->name);
+        if (*asker)
+            evidence_add(judge->arena, &finding->evidence, "needs", "%s%s", strings_phrase(judge->arena, &names, 10),
+                         asker);
+    }
+}
+
+static bool was_tried(const struct attempt *attempt)
+{
+    return attempt->outcome != OUTCOME_SECURE_MODE && attempt->outcome != OUTCOME_PASSED_OVER;
+}
+
+static const char *words_for_folders(struct arena *arena, const struct request *request, const struct attempt *first)
+{
+    string_list folders = {0};
+    EACH (attempt, &request->attempts)
+        if (attempt->via == first->via && attempt->owner == first->owner && attempt->folder && was_tried(attempt))
+            strings_add_once(arena, &folders, *attempt->folder ? attempt->folder : ".");
+    const char *named = strings_join(arena, &folders, ", ");
+    if (first->via == VIA_CACHE || first->via == VIA_DEFAULT)
+        return "";
+    return str_format(arena, " (%s)",
+                      strlen(named) <= 60 ? named : words_for_count(arena, folders.count, "folder", "folders"));
+}
+
+void cite_search(const struct judge *judge, struct finding *finding, const struct request *request)
+{
+    struct arena *arena = judge->arena;
+    string_list lists = {0};
+    const struct attempt *previous = NULL;
+    if (str_has(request->name, "/"))
+        return;
+    EACH (attempt, &request->attempts) {
+        if (!was_tried(attempt) || (previous && attempt->via == previous->via && attempt->owner == previous->owner))
+            continue;
+        previous = attempt;
+        list_add(arena, &lists,
+                 str_format(arena, "%s%s", words_for_list(arena, attempt, request->requester),
+                            words_for_folders(arena, request, attempt)));
+    }
+    const char *variable = judge->load->library_path;
+    evidence_add(arena, &finding->evidence, "searched", "%s%s",
+                 lists.count ? strings_join(arena, &lists, ", ") : "nowhere",
+                 variable && *variable ? "" : "; LD_LIBRARY_PATH is not set");
+}
+
+void cite_attempt(const struct judge *judge, struct finding *finding, const struct attempt *attempt)
+{
+    const char *sequel = attempt->ends_list ? "; the loader drops the rest of that list" : "";
+    const char *source = attempt->via == VIA_CACHE ? ", which ld.so.cache names," : "";
+    const char *text = str_format(judge->arena, "%s%s %s%s", attempt->path, source, attempt->detail, sequel);
+    EACH (evidence, &finding->evidence)
+        if (str_eq(evidence->text, text))
+            return;
+    evidence_add(judge->arena, &finding->evidence, "saw", "%s", text)->file = attempt->path;
+}
