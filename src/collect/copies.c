@@ -45,6 +45,38 @@ static enum copy_match judge_match(const struct copy *copy, const char *name)
     return is_it ? COPY_UNLINKED : COPY_OTHER_VERSION;
 }
 
+/* Whether the target asks for this CUDA library in another version only. */
+static bool clashes(struct arena *arena, const struct load *load, const char *name)
+{
+    bool other_version = false;
+    EACH (request, &load->requests) {
+        if (str_eq(request->name, name))
+            return false;
+        other_version |= soname_same_family(name, request->name);
+    }
+    return other_version && soname_cuda_package(arena, name);
+}
+
+/* Some sonames stay the same from one CUDA release to the next. What a copy needs, or lies beside, tells them apart. */
+static bool belongs_to_other_cuda(struct arena *arena, const struct place *place, const struct image *image,
+                                  const struct load *load, const char *name)
+{
+    if (!soname_cuda_package(arena, name) || str_starts(name, "libnccl"))
+        return false;
+    EACH (dependency, &image->elf->dependencies)
+        if (clashes(arena, load, dependency->name))
+            return true;
+    bool other_runtime = false;
+    EACH (file, &place->libraries) {
+        if (!str_starts(file, "libcudart.so."))
+            continue;
+        if (!clashes(arena, load, file))
+            return false;
+        other_runtime = true;
+    }
+    return other_runtime && !str_starts(name, "libcudart");
+}
+
 static bool shadows_system(struct host *host, const struct place *place, const struct load *load)
 {
     EACH (name, &place->libraries)
@@ -59,7 +91,7 @@ static struct copy *describe(struct catalog *catalog, struct host *host, const s
 {
     struct arena *arena = host->arena;
     struct copy *copy = NEW(arena, struct copy, .path = path_join(arena, place->folder, file), .folder = place->folder,
-                            .on_search_path = place->on_search_path, .in_ld_so_conf = place->in_ld_so_conf);
+                            .on_search_path = place->on_search_path, .in_ld_so_conf = place->in_ld_so_conf, .preferred = place->preferred);
     struct found found = host_find(host, copy->path);
     const struct image *image = catalog_image(catalog, host, found);
     copy->real_path = found.real_path;
@@ -72,7 +104,9 @@ static struct copy *describe(struct catalog *catalog, struct host *host, const s
         copy->detail =
             found.link ? str_format(arena, "is a link to %s, which does not exist", found.link) : "cannot be read";
     }
-    if (copy->state == COPY_USABLE && copy->match != COPY_OTHER_VERSION) {
+    if (image && copy->state == COPY_USABLE && copy->match != COPY_OTHER_VERSION) {
+        if (belongs_to_other_cuda(arena, place, image, load, name))
+            copy->match = COPY_OTHER_VERSION;
         copy->in_conda = host_is_folder(host, path_join(arena, place->folder, "../conda-meta"));
         copy->shadows_system = shadows_system(host, place, load);
     }

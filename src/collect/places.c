@@ -21,8 +21,17 @@ struct search {
     struct map seen;
     string_list configured; /* the real paths of ld.so.conf's folders */
     size_t limit;
-    bool prunes_python;
+    bool in_chosen; /* below a folder that the user named */
 };
+
+static bool is_in_environment(const struct search *search, const char *folder)
+{
+    const struct target *target = search->target;
+    if (!target->framework)
+        return false;
+    return path_within(folder, path_folder(search->arena, target->framework->folder)) ||
+           str_eq(folder, path_join(search->arena, target->python->prefix, "lib"));
+}
 
 /* Returns whether the limit allowed it. */
 static bool visit(struct search *search, const char *folder)
@@ -37,6 +46,7 @@ static bool visit(struct search *search, const char *folder)
     struct place *place = NEW(search->arena, struct place, tidy ? folder : found.real_path, found.real_path);
     map_put(search->arena, &search->seen, found.real_path, place);
     place->in_ld_so_conf = strings_have(&search->configured, found.real_path);
+    place->preferred = search->in_chosen || is_in_environment(search, folder);
     EACH (name, &host_list(search->host, folder)->names)
         if (soname_is_plausible(name))
             list_add(search->arena, &place->libraries, name);
@@ -65,7 +75,7 @@ static void add_subfolders(struct search *search, const char *folder, string_lis
     else if (str_eq(path_name(folder), "site-packages"))
         only = "nvidia";
     EACH (name, &host_list(search->host, folder)->subfolders)
-        if (only && search->prunes_python ? str_eq(name, only) : !is_barren(name))
+        if (only && !search->in_chosen ? str_eq(name, only) : !is_barren(name))
             list_add(search->arena, next, path_join(search->arena, folder, name));
 }
 
@@ -187,12 +197,13 @@ struct places *places_search(struct host *host, const struct target *target, con
     string_list configured = ld_so_conf_folders(host);
     EACH (folder, &configured)
         list_add(arena, &search.configured, host_real_path(host, folder));
-    EACH (folder, chosen) {
+    search.in_chosen = true;
+EACH (folder, chosen) {
         search.limit = search.places->searched + MOST_CHOSEN_FOLDERS;
         walk(&search, folder, CHOSEN_DEPTH);
     }
     search.limit = search.places->searched + MOST_FOLDERS;
-    search.prunes_python = true;
+    search.in_chosen = false;
     visit_tree(&search, target->load);
     visit_variables(&search);
     visit_all(&search, &configured);

@@ -10,6 +10,7 @@ struct place {
     string_list libraries; /* the names there that look like libraries */
     bool on_search_path;
     bool in_ld_so_conf;
+    bool preferred;
 };
 
 struct places {

@@ -13,7 +13,8 @@ enum need need_of_row(const struct row *row)
 /* What an optional library needs is no more needed than that library. */
 static enum need within(const struct object *caller, enum need need)
 {
-    return caller->request->need > need ? caller->request->need : need;
+    bool is_preloaded = caller->request->asked == ASKED_PRELOAD; /* then it runs, wanted or not */
+    return !is_preloaded && caller->request->need > need ? caller->request->need : need;
 }
 
 static void open_declared(struct arena *arena, struct process *process, const struct object *caller)

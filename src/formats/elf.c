@@ -196,10 +196,10 @@ bool elf_is_pie(const struct elf *elf)
     return elf_tag(elf, DT_FLAGS_1) & FLAG_PIE;
 }
 
-/* libc.so.6 can be run too, but its soname shows what it is for. */
+/* Some libraries, such as libc.so.6, name a loader and can be run. Linkers give DT_DEBUG only to programs. */
 bool elf_is_program(const struct elf *elf)
 {
-    return elf->type == ET_EXEC || elf_is_pie(elf) || (elf->interpreter && !elf->soname);
+    return elf->type == ET_EXEC || elf_is_pie(elf) || (elf->interpreter && elf_has_tag(elf, DT_DEBUG));
 }
 
 bool elf_binds_now(const struct elf *elf)

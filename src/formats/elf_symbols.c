@@ -119,49 +119,19 @@ struct elf_symbol elf_symbol_at(const struct elf_symbols *symbols, uint32_t inde
     return symbol;
 }
 
-static enum elf_use use_of(const struct elf *elf, uint64_t type)
-{
-    /* The three types are numbered alike on x86-64 and i386. */
-    bool arm = elf->machine == EM_AARCH64;
-    if (type == (arm ? 1026 : R_X86_64_JUMP_SLOT))
-        return ELF_USE_CALL;
-    if (type == (arm ? 1025 : R_X86_64_GLOB_DAT))
-        return ELF_USE_ADDRESS;
-    return type == (arm ? 1024 : R_X86_64_COPY) ? ELF_USE_COPY : ELF_USE_DATA;
-}
-
-static void read_relocations(struct arena *arena, struct elf_symbols *symbols, struct bytes entries, bool addends,
-                             uint64_t first)
-{
-    const struct elf *elf = symbols->elf;
-    size_t word = elf->is_64_bit ? 8 : 4;
-    uint64_t size = word * (addends ? 3 : 2);
-    for (uint64_t i = first; i < entries.size / size; i++) {
-        uint64_t info = bytes_number(entries, i * size + word, word);
-        uint64_t index = elf->is_64_bit ? ELF64_R_SYM(info) : ELF32_R_SYM(info);
-        uint64_t type = elf->is_64_bit ? ELF64_R_TYPE(info) : ELF32_R_TYPE(info);
-        if (!index || !type || index >= symbols->table.size / symbol_size(symbols))
-            continue;
-        while (symbols->uses.count <= index)
-            list_add(arena, &symbols->uses, 0);
-        symbols->uses.items[index] |= (uint8_t)use_of(elf, type);
-    }
-}
-
-static struct bytes sized_table(const struct elf *elf, uint64_t tag, uint64_t size_tag)
-{
-    return bytes_slice(elf_table(elf, tag), 0, elf_tag(elf, size_tag));
-}
-
 static void read_uses(struct arena *arena, struct elf_symbols *symbols)
 {
-    const struct elf *elf = symbols->elf;
     if (symbols->uses_known)
         return;
     symbols->uses_known = true;
-    read_relocations(arena, symbols, sized_table(elf, DT_RELA, DT_RELASZ), true, elf_tag(elf, DT_RELACOUNT));
-    read_relocations(arena, symbols, sized_table(elf, DT_REL, DT_RELSZ), false, elf_tag(elf, DT_RELCOUNT));
-    read_relocations(arena, symbols, sized_table(elf, DT_JMPREL, DT_PLTRELSZ), elf_tag(elf, DT_PLTREL) == DT_RELA, 0);
+    struct elf_relocations relocations = elf_relocations_start(symbols->elf);
+    for (struct elf_relocation relocation; elf_relocations_next(&relocations, &relocation);) {
+        if (!relocation.symbol || !relocation.type || relocation.symbol >= symbols->table.size / symbol_size(symbols))
+            continue;
+        while (symbols->uses.count <= relocation.symbol)
+            list_add(arena, &symbols->uses, 0);
+        symbols->uses.items[relocation.symbol] |= (uint8_t)elf_relocation_use(relocation.type);
+    }
 }
 
 unsigned elf_symbol_uses(struct arena *arena, struct elf_symbols *symbols, uint32_t index)

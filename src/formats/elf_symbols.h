@@ -1,7 +1,7 @@
 /* An ELF file's dynamic symbols and their versions. */
 #pragma once
 
-#include "formats/elf.h"
+#include "formats/elf_relocations.h"
 
 struct elf_version {
     const char *name;
@@ -36,7 +36,7 @@ struct elf_symbol {
     bool exported;
 };
 
-enum elf_use { ELF_USE_CALL = 1, ELF_USE_ADDRESS = 2, ELF_USE_DATA = 4, ELF_USE_COPY = 8 };
+
 
 struct elf_name {
     const char *text;

@@ -11,6 +11,11 @@ struct glibc_build {
     const char *cache_path;
     const char *preload_path;
     bool from_debian; /* or from a distribution that carries Debian's patches */
+    /* Distributions backport these, or build without assertions, so the version does not tell. Its messages do. */
+    bool has_hwcaps_levels;      /* upstream from 2.33 */
+    bool refuses_pie;            /* from 2.30 */
+    bool stops_at_named_library; /* before 2.30: a versioned symbol is not sought beyond the library that it names */
+    bool asserts_version_table;  /* before 2.41 */
 };
 
 /* Null if the file is not glibc's loader. */

@@ -1,5 +1,5 @@
 #include "base/version.h"
-#include "loader/glibc.h"
+#include "loader/model.h"
 
 /* One object whose needs are being met from a scope. */
 struct binding {
@@ -84,15 +84,14 @@ static bool offers(const struct binding *binding, const struct module *module, s
     return false;
 }
 
-/* The first object of the scope that has the symbol. */
+/* The first object of the scope that has the symbol, going no further than `last`. */
 static const struct module *search_scope(const struct binding *binding, struct elf_name name,
-                                         const struct elf_version *version, const struct module *named)
+                                         const struct elf_version *version, const struct module *last)
 {
-    bool stops_at_named = named && !glibc_since(binding->process, "2.30");
     EACH (module, binding->scope) {
         if (module != binding->needer && offers(binding, module, name, version))
             return module;
-        if (module == named && stops_at_named)
+        if (module == last)
             break;
     }
     return NULL;
@@ -126,17 +125,19 @@ static void bind_symbol(struct binding *binding, const struct elf_symbol *symbol
     struct process *process = binding->process;
     const struct elf_version *version = process->glibc ? symbol->version : NULL;
     const struct module *named = version && version->file ? process_named(process, version->file) : NULL;
-    bool would_assert = named && !symbols_of(binding, named)->version_table.size && !glibc_since(process, "2.41");
-    if (symbol->weak && !would_assert)
+    bool would_assert = named && !symbols_of(binding, named)->version_table.size && process->glibc->asserts_version_table;
+    const struct module *last = named && process->glibc->stops_at_named_library ? named : NULL;
+    bool may_be_absent = symbol->weak && !last;
+    if (may_be_absent && !would_assert)
         return;
     struct elf_name name = elf_name(symbol->name);
     /* The library that the version names nearly always has it. Which object wins does not matter here. */
     if (named && !would_assert && offers(binding, named, name, version))
         return;
-    const struct module *provider = search_scope(binding, name, version, named);
+    const struct module *provider = search_scope(binding, name, version, last);
     if (provider && provider == named && would_assert)
         record_symbol(binding, UNBOUND_NO_VERSION_TABLE, symbol, named);
-    else if (!provider && !symbol->weak && !is_excused(binding, symbol, version))
+    else if (!provider && !may_be_absent && !is_excused(binding, symbol, version))
         record_symbol(binding, UNBOUND_SYMBOL, symbol, named);
 }
 

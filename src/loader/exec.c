@@ -26,7 +26,7 @@ struct image *exec_open(struct process *process, struct request *request, const 
     } else if (!may_run) {
         attempt->barrier = image->real_path;
         attempt->barrier_is_ours = image->node->uid == process->host->uid;
-        probe_refuse(attempt, OUTCOME_NOT_EXECUTABLE, "may not be run: it lacks the execute permission");
+        probe_refuse(attempt, OUTCOME_NOT_EXECUTABLE, "lacks the execute permission");
     }
     return attempt->outcome == OUTCOME_LOADED ? image : NULL;
 }

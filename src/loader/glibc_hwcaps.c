@@ -117,7 +117,7 @@ struct hwcaps glibc_hwcaps(const struct process *process)
                                 str_words(arena, glibc_tunable(process, "glibc.cpu.hwcaps"), ",")};
     struct hwcaps hwcaps = {0};
     choose_platform(process, &features, &hwcaps);
-    if (process->interpreter->image->elf->machine == EM_X86_64 && glibc_since(process, "2.33"))
+    if (process->glibc->has_hwcaps_levels && process->interpreter->image->elf->machine == EM_X86_64)
         hwcaps.levels = supported_levels(&features);
     EACH (level, &hwcaps.levels)
         list_add(arena, &hwcaps.subfolders, path_join(arena, "glibc-hwcaps", level));

@@ -27,7 +27,7 @@ static const char *content_problem(const struct process *process, const struct r
     EACH (segment, &elf->segments)
         if (segment->type == PT_LOAD && (segment->address - segment->offset) % SMALLEST_PAGE)
             return "has a misaligned segment, as strip leaves it after patchelf";
-    if (elf->type == ET_EXEC || (elf_is_pie(elf) && glibc_since(process, "2.30")))
+    if (elf->type == ET_EXEC || (elf_is_pie(elf) && process->glibc->refuses_pie))
         return "is a program, not a library";
     if (!elf->dynamic.size)
         return "has no dynamic section";

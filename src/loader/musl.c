@@ -81,9 +81,9 @@ static void preload(struct process *process)
 static bool verify(struct process *process, const struct image *image, struct attempt *attempt)
 {
     const struct elf *elf = image->elf;
-    bool is_foreign = elf && elf->has_magic && elf->damage != ELF_TOO_SHORT &&
-                      !elf_same_machine(elf, process->interpreter->image->elf);
-    if (is_foreign)
+    const struct elf *own = process->interpreter->image->elf;
+    bool is_foreign = elf && elf->has_magic && elf->damage != ELF_TOO_SHORT && !elf_same_machine(elf, own);
+    if (is_foreign && (elf->damage || elf->is_64_bit != own->is_64_bit || !elf_relocations_suit(elf, own->machine)))
         probe_refuse(attempt, OUTCOME_OTHER_MACHINE, probe_other_machine(process, image));
     else if (!elf || elf->damage)
         probe_refuse(attempt, OUTCOME_CORRUPT, image_damage(process->arena, image));
@@ -129,7 +129,7 @@ static bool try_list(struct process *process, struct request *request, const sea
         struct attempt place = {.via = via,
                                 .owner = owner ? &owner->object : NULL,
                                 .folder = folder->path,
-                                .path = path_join(process->arena, folder->path, request->name)};
+                                .path = str_format(process->arena, "%s/%s", folder->as_written, request->name)};
         if (folder->exclusion)
             probe_excluded(process, request, place, folder->exclusion, folder->reason);
         else if (try_path(process, request, place))

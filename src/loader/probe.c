@@ -91,11 +91,12 @@ struct image *probe_open(struct process *process, struct attempt *attempt, int *
 void search_list_add(struct process *process, search_list *list, const char *path, enum outcome exclusion,
                      const char *reason)
 {
-    path = path_without_end_slashes(process->arena, path);
+    const char *as_written = path;
+ path = path_without_end_slashes(process->arena, path);
     EACH (folder, list)
         if (strcmp(folder->path, path) == 0 && folder->exclusion == exclusion)
             return;
-    list_add(process->arena, list, NEW(process->arena, struct search_folder, path, exclusion, reason));
+    list_add(process->arena, list, NEW(process->arena, struct search_folder, path, as_written, exclusion, reason));
 }
 
 void probe_excluded(struct process *process, struct request *request, struct attempt attempt, enum outcome exclusion,

@@ -83,8 +83,12 @@ static bool try_setting_aside(struct contest *contest)
     bool is_systems = strings_have(&judge->load->default_folders, path_folder(judge->arena, contest->winner->path));
     action_list actions = {0};
     action_add(judge->arena, &actions, ACTION_SET_ASIDE, contest->winner->tidy_path, NULL);
-    if (contest->winner->via == VIA_CACHE)
+    if (contest->winner->via == VIA_CACHE) {
+        /* ldconfig would make the link again if its file stayed. */
+        if (!str_eq(path_name(contest->winner->real_path), path_name(contest->winner->path)))
+            action_add(judge->arena, &actions, ACTION_SET_ASIDE, contest->winner->real_path, NULL);
         action_add(judge->arena, &actions, ACTION_LDCONFIG, NULL, NULL);
+    }
     return !is_systems &&
            try_removal(contest, "take the copy that wins out of the way, if nothing else needs it", actions);
 }

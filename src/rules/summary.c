@@ -16,6 +16,14 @@ static bool is_notable(const struct judge *judge, const struct object *object)
            !strings_have(&judge->load->default_folders, path_folder(judge->arena, object->path));
 }
 
+/* NVIDIA's wheels have a folder each, and count as one place. */
+static const char *place_of(struct arena *arena, const struct object *object)
+{
+    const char *folder = path_folder(arena, object->tidy_path);
+    const char *wheels = path_folder(arena, path_folder(arena, folder));
+    return str_ends(wheels, "-packages/nvidia") ? str_format(arena, "%s/*/lib", wheels) : folder;
+}
+
 static void cite_folders(const struct judge *judge, struct summary *summary)
 {
     struct arena *arena = judge->arena;
@@ -24,13 +32,13 @@ static void cite_folders(const struct judge *judge, struct summary *summary)
     EACH (object, &judge->load->objects) {
         if (is_notable(judge, object)) {
             list_add(arena, &notable, object);
-            strings_add_once(arena, &folders, path_folder(arena, object->tidy_path));
+            strings_add_once(arena, &folders, place_of(arena, object));
         }
     }
     for (size_t i = 0; i < folders.count && i < MOST_FOLDERS; i++) {
         string_list names = {0};
         EACH (object, &notable)
-            if (str_eq(path_folder(arena, object->tidy_path), folders.items[i]))
+            if (str_eq(place_of(arena, object), folders.items[i]))
                 list_add(arena, &names, words_for_object(object));
         evidence_add(arena, &summary->evidence, "uses", "%s from %s", strings_phrase(arena, &names, 3),
                      folders.items[i]);

@@ -11,6 +11,16 @@ static const char *private_folder(const struct judge *judge)
     return str_format(judge->arena, "%s/lib/whyload/%s", top, path_name(judge->target->label));
 }
 
+static const char *words_for_copies(struct arena *arena, const string_list *found, const string_list *wanted)
+{
+    bool all = wanted->count > 2;
+    EACH (name, wanted)
+        all = all && strings_have(found, name);
+    if (!all)
+        return strings_phrase(arena, found, 3);
+    return str_format(arena, "all %zu%s", wanted->count, found->count > wanted->count ? ", and what they need," : "");
+}
+
 static void cite_copies(const struct judge *judge, struct finding *finding, const struct supply *supply)
 {
     struct arena *arena = judge->arena;
@@ -22,14 +32,7 @@ static void cite_copies(const struct judge *judge, struct finding *finding, cons
         EACH (supplied, &supply->copies)
             if (str_eq(supplied->copy->folder, folder))
                 list_add(arena, &names, path_name(supplied->copy->path));
-        const char *which = strings_phrase(arena, &names, 3);
-        if (folders.count == 1 && names.count > 2)
-            which = str_format(arena, "all %zu%s", finding->libraries.count,
-                               names.count > finding->libraries.count ? ", and what they need," : "");
-        if (folders.count == 1 && names.count < finding->libraries.count)
-            which = strings_phrase(arena, &names, 10);
-        else if (folders.count == 1 && names.count > 2 && finding->libraries.count == 1)
-            which = "it, and what it needs,";
+        const char *which = words_for_copies(arena, &names, &finding->libraries);
         evidence_add(arena, &finding->evidence, "found", "%s in %s", which, folder)->file = folder;
     }
 }

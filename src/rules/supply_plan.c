@@ -60,7 +60,7 @@ static size_t names_served(const struct planner *planner, const struct supply *s
     return served;
 }
 
-/* The folder that holds most of what is still wanted: one toolkit is better than parts of two. */
+/* A preferred folder, else the one that holds most of what is still wanted: one toolkit beats parts of two. */
 static const char *best_folder(const struct planner *planner, const struct supply *supply)
 {
     const char *best = NULL;
@@ -72,7 +72,7 @@ static const char *best_folder(const struct planner *planner, const struct suppl
             if (!is_open(planner, copy) || strings_have(&weighed, copy->folder))
                 continue;
             list_add(planner->arena, &weighed, copy->folder);
-            size_t served = names_served(planner, supply, copy->folder);
+            size_t served = names_served(planner, supply, copy->folder) + (copy->preferred ? planner->wanted.count : 0);
             if (served > best_served) {
                 best = copy->folder;
                 best_served = served;

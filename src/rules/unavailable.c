@@ -59,6 +59,12 @@ static const char *release_in_words(struct arena *arena, const char *soname)
     return str_format(arena, " (CUDA %s to %s)", releases.items[0], list_last(&releases));
 }
 
+static const char *name_of_other_version(struct arena *arena, const struct copy *copy, const struct request *request)
+{
+    const char *name = copy->soname ? copy->soname : path_name(copy->path);
+    return str_eq(name, request->name) ? str_format(arena, "%s of another CUDA", name) : name;
+}
+
 static void cite_other_versions(const struct judge *judge, struct finding *finding, const request_list *requests)
 {
     struct arena *arena = judge->arena;
@@ -71,7 +77,7 @@ static void cite_other_versions(const struct judge *judge, struct finding *findi
             copy_list copies = judge_copies(judge, request->name);
             EACH (copy, &copies)
                 if (copy->match == COPY_OTHER_VERSION && copy->state == COPY_USABLE && str_eq(copy->folder, folder))
-                    strings_add_once(arena, &names, copy->soname ? copy->soname : path_name(copy->path));
+                    strings_add_once(arena, &names, name_of_other_version(arena, copy, request));
         }
         evidence_add(
             arena, &finding->evidence, "found", "only %s%s in %s", strings_phrase(arena, &names, 4),

@@ -1,0 +1,67 @@
+"""A test that takes `world` gets a scratch root; `glibc`, `musl` and `any_libc` get one for each such loader."""
+
+import functools
+import os
+import shutil
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support import loaders  # noqa: E402
+from support.linker import Linker  # noqa: E402
+from support.world import World  # noqa: E402
+
+os.umask(0o022)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.skipped and os.environ.get("WHYLOAD_NO_SKIPS"):
+        report.outcome = "failed"
+        report.longrepr = f"skipped where no skip is allowed: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def linker_for(tmp_path_factory):
+    @functools.cache
+    def linker(loader):
+        if not loader.folder.exists():
+            needs = "Debian's apt" if loader.suite else "micromamba on PATH"
+            pytest.skip(f"needs {loader.name}: with {needs}, run make tools")
+        return Linker(tmp_path_factory.mktemp(loader.name), loader)
+
+    return linker
+
+
+@pytest.fixture
+def make_world(tmp_path, linker_for):
+    def make(loader=loaders.USUAL):
+        shutil.rmtree(tmp_path / "root", ignore_errors=True)
+        return World(tmp_path / "root", loader, linker_for)
+
+    return make
+
+
+@pytest.fixture
+def world(make_world):
+    return make_world()
+
+
+def for_each(chosen):
+    @pytest.fixture(params=chosen, ids=lambda loader: loader.name)
+    def fixture(request, make_world):
+        return make_world(request.param)
+
+    return fixture
+
+
+glibc = for_each(loaders.GLIBC)
+musl = for_each(loaders.MUSL)
+any_libc = for_each(loaders.ALL)
+# An emulator takes the kernel's place, so these are for tests of what the kernel does.
+native_glibc = for_each([loader for loader in loaders.GLIBC if loader.machine != "aarch64"])
+native_musl = for_each([loader for loader in loaders.MUSL if loader.machine != "aarch64"])
+native = for_each([loader for loader in loaders.ALL if loader.machine != "aarch64"])

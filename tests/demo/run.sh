@@ -1,0 +1,21 @@
+#!/bin/sh
+# Builds a small program whose library lies where the loader does not look, and has whyload diagnose it.
+set -eu
+build=$1
+demo=$build/demo
+rm -rf "$demo"
+mkdir -p "$demo/bin" "$demo/lib"
+
+echo 'const char *greeting(void) { return "hello"; }' |
+    cc -shared -fPIC -Wl,-soname,libgreet.so.1 -x c - -o "$demo/lib/libgreet.so.1"
+printf '%s\n' '#include <stdio.h>' 'const char *greeting(void);' 'int main(void) { return puts(greeting()) < 0; }' |
+    cc -x c - -x none "$demo/lib/libgreet.so.1" -o "$demo/bin/hello"
+
+cd "$demo"
+echo '$ bin/hello'
+if bin/hello; then
+    exit 1
+fi
+echo
+echo '$ whyload bin/hello'
+"$build/whyload" bin/hello || [ $? -eq 1 ]

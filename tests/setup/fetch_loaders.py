@@ -1,0 +1,84 @@
+"""Unpacks each real loader into the cache, from Debian's packages and conda-forge's sysroots. Installs nothing."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from support.loaders import ALL, Loader
+
+DEBIAN_ARCHITECTURES = {"x86_64": "amd64", "i386": "i386", "aarch64": "arm64"}
+
+
+def run(*command: str | Path, cwd: Path | None = None, env: dict[str, str] | None = None) -> str:
+    return subprocess.run(command, cwd=cwd, env=env, check=True, capture_output=True, text=True).stdout
+
+
+def debian_mirror() -> str:
+    """The one that this machine's apt uses."""
+    uris = run("apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)").split()
+    return next((uri for uri in uris if uri.endswith("/debian/")), "https://deb.debian.org/debian/")
+
+
+def unpack_debian(loader: Loader, scratch: Path) -> None:
+    (scratch / "lists/partial").mkdir(parents=True)
+    keyring = "/usr/share/keyrings/debian-archive-keyring.gpg"
+    (scratch / "sources.list").write_text(f"deb [signed-by={keyring}] {debian_mirror()} {loader.suite} main\n")
+    architecture = DEBIAN_ARCHITECTURES[loader.machine]
+    settings = {
+        "Dir::State::lists": scratch / "lists",
+        "Dir::State::status": os.devnull,
+        "Dir::Cache": scratch,
+        "Dir::Etc::sourcelist": scratch / "sources.list",
+        "Dir::Etc::sourceparts": os.devnull,
+        "APT::Architecture": architecture,
+        "APT::Architectures": architecture,
+        "APT::Sandbox::User": "root",
+        "Acquire::Languages": "none",
+    }
+    apt = ["apt-get", "-qq", *(f"-o{key}={value}" for key, value in settings.items())]
+    run(*apt, "update")
+    run(*apt, "download", *(["musl"] if loader.is_musl else ["libc6", "libc-bin"]), cwd=scratch)
+    for package in scratch.glob("*.deb"):
+        run("dpkg-deb", "-x", package, scratch / "files")
+
+
+def unpack_sysroot(loader: Loader, scratch: Path) -> None:
+    package = f"sysroot_linux-64={loader.version}"
+    env = os.environ | {"MAMBA_ROOT_PREFIX": str(scratch / "mamba")}
+    run("micromamba", "create", "-qy", "-p", scratch / "files", "-c", "conda-forge", "--no-deps", package, env=env)
+
+
+def keep_files(loader: Loader, unpacked: Path) -> None:
+    if loader.is_musl:
+        names = {"ld.so": "libc.so"}
+    else:
+        names = {"ld.so": Path(loader.interpreter).name} | {name: name for name in ("libc.so.6", "libdl.so.2", "ldconfig")}
+    staging = loader.folder.with_name(f"{loader.name}.partial")
+    staging.mkdir(parents=True, exist_ok=True)
+    for kept, name in names.items():
+        # An absolute link would lead to this machine's own file.
+        files = (path.resolve() for path in unpacked.rglob(name))
+        shutil.copy(next(path for path in files if path.is_file() and path.is_relative_to(unpacked)), staging / kept)
+    staging.rename(loader.folder)
+
+
+def main() -> None:
+    for loader in ALL:
+        if loader.folder.exists():
+            continue
+        print(f"fetching {loader.name}", flush=True)
+        try:
+            with tempfile.TemporaryDirectory() as name:
+                scratch = Path(name).resolve()
+                (unpack_debian if loader.suite else unpack_sysroot)(loader, scratch)
+                keep_files(loader, scratch / "files")
+        except FileNotFoundError as error:
+            print(f"  its tests will be skipped: {error.filename} is not installed")
+        except subprocess.CalledProcessError as error:
+            print(f"  its tests will be skipped: {error.stderr.strip()}")
+
+
+if __name__ == "__main__":
+    main()

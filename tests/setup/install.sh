@@ -1,0 +1,28 @@
+#!/bin/sh
+# Installs what the tests and the linters need: Debian packages if we are root, Python tools and real loaders in CACHE.
+# What cannot be installed is left out, and the tests that need it say so.
+set -eu
+cache=$1
+here=$(dirname "$0")
+
+missing=
+if command -v dpkg-query >/dev/null; then
+    for package in $(grep -v '^#' "$here/packages.txt"); do
+        dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null | grep -qx installed || missing="$missing $package"
+    done
+fi
+if [ -n "$missing" ] && [ "$(id -u)" = 0 ]; then
+    apt-get update -qq || echo 'Some package lists could not be updated; trying with those that are here.'
+    # shellcheck disable=SC2086
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $missing >/dev/null
+elif [ -n "$missing" ]; then
+    echo "Some tests will be skipped. To run them: sudo apt-get install$missing"
+fi
+
+if ! cmp -s "$here/requirements.txt" "$cache/venv/requirements.txt" || ! "$cache/venv/bin/python" -c ''; then
+    python3 -m venv --clear "$cache/venv"
+    "$cache/venv/bin/pip" install --quiet --disable-pip-version-check -r "$here/requirements.txt"
+    cp "$here/requirements.txt" "$cache/venv/requirements.txt"
+fi
+
+WHYLOAD_CACHE=$cache PYTHONPATH=$here/.. "$cache/venv/bin/python" -m setup.fetch_loaders

@@ -1,0 +1,48 @@
+"""Real TensorFlow installations, made in the cache when first asked for. Each takes 2 to 8 GB."""
+
+import os
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from support.loaders import CACHE
+
+CUDA_11_WHEELS = [f"nvidia-{name}-cu11" for name in ("cuda-runtime", "cufft", "curand", "cusolver", "cusparse")]
+
+
+@dataclass(frozen=True)
+class Build:
+    name: str
+    cuda: str
+    conda: tuple[str, ...] = ()
+    pip: tuple[str, ...] = ()
+
+    @property
+    def prefix(self) -> Path:
+        return CACHE / "real" / self.name
+
+    def install(self) -> None:
+        stamp = self.prefix / "installed"
+        if stamp.exists() and stamp.read_text() == repr(self):
+            return
+        shutil.rmtree(self.prefix, ignore_errors=True)
+        if self.conda:
+            env = os.environ | {"CONDA_OVERRIDE_CUDA": self.cuda, "MAMBA_ROOT_PREFIX": str(CACHE / "mamba")}
+            env["HOME"] = str(CACHE)  # where micromamba registers the environment
+            command = ["micromamba", "create", "-qy", "-p", str(self.prefix), "-c", "conda-forge", *self.conda]
+            subprocess.run(command, env=env, check=True)
+        else:
+            subprocess.run(["/usr/bin/python3", "-m", "venv", self.prefix], check=True)
+        if self.pip:
+            subprocess.run([self.prefix / "bin/python", "-m", "pip", "install", "-q", "--no-cache-dir", *self.pip], check=True)
+        stamp.write_text(repr(self))
+
+
+BUILDS = [
+    Build("pip-1.15", "10.0", ("python=3.7", "pip", "cudatoolkit=10.0", "cudnn=7"), ("tensorflow-gpu==1.15.*", "protobuf<3.21")),
+    Build("conda-2.6", "11.2", ("tensorflow-base=2.6.2=cuda112py39*", "tensorflow-estimator=2.6.2")),
+    Build("conda-2.14", "11.8", ("tensorflow-base=2.14.0=cuda118*", "numpy<2")),
+    Build("pip-2.12", "11.8", pip=("tensorflow==2.12.*", "nvidia-cudnn-cu11==8.6.0.163", *CUDA_11_WHEELS)),
+    Build("pip-newest", "12.5", pip=("tensorflow[and-cuda]",)),
+]
