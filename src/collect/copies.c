@@ -91,7 +91,8 @@ static struct copy *describe(struct catalog *catalog, struct host *host, const s
 {
     struct arena *arena = host->arena;
     struct copy *copy = NEW(arena, struct copy, .path = path_join(arena, place->folder, file), .folder = place->folder,
-                            .on_search_path = place->on_search_path, .in_ld_so_conf = place->in_ld_so_conf, .preferred = place->preferred);
+                            .on_search_path = place->on_search_path, .in_ld_so_conf = place->in_ld_so_conf,
+                            .preferred = place->preferred);
     struct found found = host_find(host, copy->path);
     const struct image *image = catalog_image(catalog, host, found);
     copy->real_path = found.real_path;

@@ -198,7 +198,7 @@ struct places *places_search(struct host *host, const struct target *target, con
     EACH (folder, &configured)
         list_add(arena, &search.configured, host_real_path(host, folder));
     search.in_chosen = true;
-EACH (folder, chosen) {
+    EACH (folder, chosen) {
         search.limit = search.places->searched + MOST_CHOSEN_FOLDERS;
         walk(&search, folder, CHOSEN_DEPTH);
     }

@@ -44,23 +44,28 @@ static const struct load *run_model(const struct collector *collector, const str
     return load;
 }
 
-static void add_link_folder(struct host *host, struct framework *framework, const struct object *caller,
-                            const char *wanted)
-{
-    const char *real = host_real_path(host, wanted);
-    EACH (folder, &caller->named_folders)
-        if (str_eq(host_real_path(host, folder), real))
-            strings_add_once(host->arena, &framework->link_folders, real);
-}
-
+/* The package's own folder is best, since links there go when it is removed; then one that exists; then a new one. */
 static void find_link_folders(struct host *host, struct subject *subject, const struct object *caller)
 {
     struct framework *framework = &subject->tensorflow->facts;
-    add_link_folder(host, framework, caller, framework->folder);
-    add_link_folder(host, framework, caller, path_folder(host->arena, caller->path));
-    if (subject->facts.python->conda)
-        strings_add_once(host->arena, &framework->link_folders,
-                         path_join(host->arena, subject->facts.python->prefix, "lib"));
+    const char *package = host_real_path(host, framework->folder);
+    const char *site = path_folder(host->arena, package);
+    const char *choices[3] = {0};
+    EACH (folder, &caller->named_folders) {
+        const char *real = host_real_path(host, folder);
+        const char *path = real ? real : path_fold(host->arena, folder);
+        size_t rank = !real ? 2 : !path_within(real, package);
+        if (!choices[rank] && path_within(path, site) && !str_eq(path, site) && !str_has(path, "/_solib_"))
+            choices[rank] = path;
+    }
+    for (size_t rank = 0; rank < COUNT(choices); rank++)
+        if (choices[rank])
+            list_add(host->arena, &framework->link_folders,
+                     NEW(host->arena, struct link_folder, choices[rank], rank < 2));
+    const struct python *python = subject->facts.python;
+    if (python->conda)
+        list_add(host->arena, &framework->link_folders,
+                 NEW(host->arena, struct link_folder, path_join(host->arena, python->prefix, "lib"), true));
 }
 
 void subject_collect(const struct collector *collector, struct subject *subject)

@@ -20,16 +20,21 @@ struct package {
 
 typedef LIST(const struct package *) package_list;
 
+struct link_folder {
+    const char *path;
+    bool exists;
+};
+
 struct framework {
     const char *distribution; /* the name under which it was installed, or null */
     const char *version;
     const char *folder;
     bool gpu_build;
     bool from_conda;
-    const char *cuda;         /* the release that it was built with, or null */
-    const char *cudnn;        /* the least version that it accepts, or null */
-    const char *cuda_extra;   /* the pip requirement that brings its CUDA libraries along, or null */
-    string_list link_folders; /* folders of its own environment that it searches */
+    const char *cuda;       /* the release that it was built with, or null */
+    const char *cudnn;      /* the least version that it accepts, or null */
+    const char *cuda_extra; /* the pip requirement that brings its CUDA libraries along, or null */
+    LIST(const struct link_folder *) link_folders; /* folders of its own environment that it searches */
     package_list installed;
 };
 

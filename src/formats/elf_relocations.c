@@ -14,7 +14,8 @@ static bool open_next_table(struct elf_relocations *walk)
         uint64_t tag;
         uint64_t size_tag;
         uint64_t relative_count_tag;
-    } tables[] = {{DT_RELA, DT_RELASZ, DT_RELACOUNT}, {DT_REL, DT_RELSZ, DT_RELCOUNT}, {DT_JMPREL, DT_PLTRELSZ, DT_NULL}};
+    } tables[] = {
+        {DT_RELA, DT_RELASZ, DT_RELACOUNT}, {DT_REL, DT_RELSZ, DT_RELCOUNT}, {DT_JMPREL, DT_PLTRELSZ, DT_NULL}};
     if (walk->tables_opened == COUNT(tables))
         return false;
     const struct elf *elf = walk->elf;
@@ -34,7 +35,8 @@ bool elf_relocations_next(struct elf_relocations *walk, struct elf_relocation *r
     if (walk->elf->is_64_bit)
         *relocation = (struct elf_relocation){bytes_u32(walk->rest, 12), bytes_u32(walk->rest, 8)};
     else
-        *relocation = (struct elf_relocation){ELF32_R_SYM(bytes_u32(walk->rest, 4)), ELF32_R_TYPE(bytes_u32(walk->rest, 4))};
+        *relocation =
+            (struct elf_relocation){ELF32_R_SYM(bytes_u32(walk->rest, 4)), ELF32_R_TYPE(bytes_u32(walk->rest, 4))};
     walk->rest = bytes_slice(walk->rest, walk->entry_size, UINT64_MAX);
     return true;
 }
@@ -55,7 +57,8 @@ static bool is_known_type(uint64_t type, uint16_t machine)
     if (type <= R_X86_64_PC32 || (type >= R_X86_64_GLOB_DAT && type <= R_X86_64_RELATIVE))
         return true;
     if (machine == EM_386)
-        return type == R_386_TLS_TPOFF || (type >= R_386_TLS_DTPMOD32 && type <= R_386_TLS_TPOFF32) || type == R_386_TLS_DESC;
+        return type == R_386_TLS_TPOFF || (type >= R_386_TLS_DTPMOD32 && type <= R_386_TLS_TPOFF32) ||
+               type == R_386_TLS_DESC;
     return (type >= R_X86_64_DTPMOD64 && type <= R_X86_64_TPOFF64) || type == R_X86_64_TLSDESC;
 }
 

@@ -36,8 +36,6 @@ struct elf_symbol {
     bool exported;
 };
 
-
-
 struct elf_name {
     const char *text;
     uint32_t gnu_hash;

@@ -125,7 +125,8 @@ static void bind_symbol(struct binding *binding, const struct elf_symbol *symbol
     struct process *process = binding->process;
     const struct elf_version *version = process->glibc ? symbol->version : NULL;
     const struct module *named = version && version->file ? process_named(process, version->file) : NULL;
-    bool would_assert = named && !symbols_of(binding, named)->version_table.size && process->glibc->asserts_version_table;
+    bool would_assert =
+        named && !symbols_of(binding, named)->version_table.size && process->glibc->asserts_version_table;
     const struct module *last = named && process->glibc->stops_at_named_library ? named : NULL;
     bool may_be_absent = symbol->weak && !last;
     if (may_be_absent && !would_assert)

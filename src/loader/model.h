@@ -7,7 +7,7 @@
 struct search_folder {
     const char *path;       /* empty for the current folder */
     const char *as_written; /* with any slashes at its end, which musl keeps */
- enum outcome exclusion; /* OUTCOME_SECURE_MODE or OUTCOME_PASSED_OVER, if the loader does not use it */
+    enum outcome exclusion; /* OUTCOME_SECURE_MODE or OUTCOME_PASSED_OVER, if the loader does not use it */
     const char *reason;
     bool examined;
     bool exists;

@@ -92,7 +92,7 @@ void search_list_add(struct process *process, search_list *list, const char *pat
                      const char *reason)
 {
     const char *as_written = path;
- path = path_without_end_slashes(process->arena, path);
+    path = path_without_end_slashes(process->arena, path);
     EACH (folder, list)
         if (strcmp(folder->path, path) == 0 && folder->exclusion == exclusion)
             return;

@@ -30,7 +30,8 @@ static void advise_on_stack(const struct judge *judge, struct finding *finding, 
     judge_advise(judge, finding,
                  "update it: few libraries really need such a stack, and newer builds rarely ask for one",
                  (string_list){0}, false);
-    judge_advise(judge, finding, "clear the request in the file, with patchelf 0.18 or newer", command_of(judge->arena, "patchelf --clear-execstack", path), false);
+    judge_advise(judge, finding, "clear the request in the file, with patchelf 0.18 or newer",
+                 command_of(judge->arena, "patchelf --clear-execstack", path), false);
 }
 
 static void advise(const struct judge *judge, struct finding *finding, const struct attempt *attempt)

@@ -24,7 +24,7 @@ struct supply {
 
 /* Supplies as many of the goal's libraries as it can, and proves the result. `extras` come along if they can. */
 struct supply supply_plan(const struct judge *judge, const struct goal *goal, enum supply_way way,
-                          const char *link_folder, const string_list *extras);
+                          const struct link_folder *link_folder, const string_list *extras);
 bool supply_has(const struct supply *supply, const char *name);
 bool copy_could_serve(const struct copy *copy);
 

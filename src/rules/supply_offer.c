@@ -4,11 +4,12 @@
 
 enum { MOST_OBSTACLES = 3 };
 
-static const char *private_folder(const struct judge *judge)
+static const struct link_folder *private_folder(const struct judge *judge)
 {
     const char *home = judge->facts->system.home;
     const char *top = home && home[0] == '/' ? path_join(judge->arena, home, ".local") : "/usr/local";
-    return str_format(judge->arena, "%s/lib/whyload/%s", top, path_name(judge->target->label));
+    const char *path = str_format(judge->arena, "%s/lib/whyload/%s", top, path_name(judge->target->label));
+    return NEW(judge->arena, struct link_folder, .path = path);
 }
 
 static const char *words_for_copies(struct arena *arena, const string_list *found, const string_list *wanted)

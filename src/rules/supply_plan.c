@@ -7,7 +7,7 @@ struct planner {
     const struct judge *judge;
     struct arena *arena;
     enum supply_way way;
-    const char *link_folder;
+    const struct link_folder *link_folder;
     struct goal goal;
     string_list wanted;         /* the goal's, and what those turn out to need */
     size_t first_wanted;        /* how many there were at the start */
@@ -101,12 +101,12 @@ static void write_actions(const struct planner *planner, struct supply *supply)
     struct arena *arena = planner->arena;
     string_list folders = {0};
     EACH (supplied, &supply->copies) {
-        if (supplied->linked && planner->way == SUPPLY_BY_VARIABLE && !supply->actions.count)
-            action_add(arena, &supply->actions, ACTION_MAKE_FOLDER, planner->link_folder, NULL);
+        if (supplied->linked && !planner->link_folder->exists && !supply->actions.count)
+            action_add(arena, &supply->actions, ACTION_MAKE_FOLDER, planner->link_folder->path, NULL);
         if (supplied->linked)
             action_add(arena, &supply->actions, ACTION_LINK,
-                       path_join(arena, planner->link_folder, path_name(supplied->name)), supplied->copy->path);
-        strings_add_once(arena, &folders, supplied->linked ? planner->link_folder : supplied->copy->folder);
+                       path_join(arena, planner->link_folder->path, path_name(supplied->name)), supplied->copy->path);
+        strings_add_once(arena, &folders, supplied->linked ? planner->link_folder->path : supplied->copy->folder);
     }
     if (planner->way == SUPPLY_BY_VARIABLE)
         action_add(arena, &supply->actions, ACTION_PREPEND, "LD_LIBRARY_PATH", NULL)->values = folders;
@@ -214,7 +214,7 @@ static bool refine(struct planner *planner, struct supply *supply)
 }
 
 struct supply supply_plan(const struct judge *judge, const struct goal *goal, enum supply_way way,
-                          const char *link_folder, const string_list *extras)
+                          const struct link_folder *link_folder, const string_list *extras)
 {
     struct planner planner = {
         .judge = judge, .arena = judge->arena, .way = way, .link_folder = link_folder, .goal = *goal};

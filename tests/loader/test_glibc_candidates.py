@@ -79,7 +79,9 @@ def make_folder(world):
 
 
 FATAL = {
-    "text": lambda world: world.write(BAD, "a text file that is longer than any ELF header could be, by some way\n" * 3),
+    "text": lambda world: world.write(
+        BAD, "a text file that is longer than any ELF header could be, by some way\n" * 3
+    ),
     "empty": lambda world: world.write(BAD, ""),
     "folder": make_folder,
     "foreign-abi": lambda world: world.patch(BAD, 7, b"\x09"),
@@ -125,6 +127,8 @@ def test_a_library_built_for_musl_finds_the_linker_script(glibc):
     glibc.program(needs=["libx.so"], runpath="/a")
     glibc.library(BAD, built_for=musl, libc=True)
     glibc.fails("wrong-libc")
-    glibc.write(f"{glibc.loader.default_folder}/libc.so", "/* GNU ld script */\nGROUP ( libc.so.6 libc_nonshared.a )\n" * 2)
+    glibc.write(
+        f"{glibc.loader.default_folder}/libc.so", "/* GNU ld script */\nGROUP ( libc.so.6 libc_nonshared.a )\n" * 2
+    )
     assert "invalid ELF header" in glibc.run().stderr
     assert "libx.so is built for musl" in glibc.fails("wrong-libc")["title"]

@@ -83,7 +83,9 @@ def test_the_magic_number_is_not_checked(musl):
 
 def test_the_machine_is_not_checked(musl):
     musl.program(needs=["libx.so"], runpath="/a", imports=["f"])
-    musl.patch(musl.library("/a/libx.so", defines=["f"], libc=True, source="void quit(void) { _exit(0); }"), 18, b"\xf3\0")
+    musl.patch(
+        musl.library("/a/libx.so", defines=["f"], libc=True, source="void quit(void) { _exit(0); }"), 18, b"\xf3\0"
+    )
     musl.works()
 
 

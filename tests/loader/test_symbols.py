@@ -32,7 +32,9 @@ def test_without_a_version_table_binding_hits_an_assertion_before_2_41(glibc):
     glibc.program(needs=["libx.so"], runpath="/a", imports=["f@V2@libx.so"])
     glibc.library(LIB, defines=["f"])
     has_no_assertions = glibc.loader.version == "2.17"  # as Red Hat built it
-    assert glibc.agree().ids() == ([] if glibc.loader.since("2.41") or has_no_assertions else ["symbol-version-missing"])
+    assert glibc.agree().ids() == (
+        [] if glibc.loader.since("2.41") or has_no_assertions else ["symbol-version-missing"]
+    )
 
 
 def test_the_symbol_may_come_from_a_later_object_from_2_30(glibc):

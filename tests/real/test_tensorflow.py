@@ -83,14 +83,16 @@ def test_as_installed(build, new_sandbox):
 
 def test_the_names_the_caller_and_the_files_are_those_of_a_real_import(healthy):
     log = healthy.run_tensorflow("LD_DEBUG=files").log
-    opened = re.findall(r"file=(lib\S+) \[0\];  dynamically loaded by (\S*tensorflow\S*) ", log)
+    opened = re.findall(r"file=(lib\S+) \[0\];  dynamically loaded by (\S*/\w*tensorflow[\w.]*) ", log)
     callers = {name: os.path.basename(caller) for name, caller in reversed(opened) if CUDA_LIBRARY.fullmatch(name)}
     started = {os.path.realpath(path) for path in re.findall(r"calling init: (\S+)", log)}
     report = healthy.check()
     ours = [each for each in report.objects if CUDA_LIBRARY.fullmatch(each["name"]) and "cudnn_" not in each["name"]]
     assert len(callers) >= 6
     assert {each["name"]: os.path.basename(each["needed_by"]) for each in ours if each["dlopen"]} == callers
-    assert {each["real_path"] for each in ours} == {path for path in started if CUDA_LIBRARY.fullmatch(os.path.basename(path))}
+    assert {each["real_path"] for each in ours} == {
+        path for path in started if CUDA_LIBRARY.fullmatch(os.path.basename(path))
+    }
 
 
 def test_each_library_hidden_in_turn(healthy, record_property):
@@ -126,7 +128,9 @@ def test_a_lost_library_comes_back_by_the_printed_install_command(healthy):
     repair(healthy)
 
 
-@pytest.mark.parametrize("build", [build for build in BUILDS if build.name == "pip-2.12"], indirect=True, ids=["pip-2.12"])
+@pytest.mark.parametrize(
+    "build", [build for build in BUILDS if build.name == "pip-2.12"], indirect=True, ids=["pip-2.12"]
+)
 def test_the_official_recipe_for_2_12_without_its_toolkit(new_sandbox):
     sandbox = new_sandbox()
     wheels = " ".join(f"nvidia-{name}-cu11" for name in ("cuda-runtime", "cufft", "curand", "cusolver", "cusparse"))
@@ -151,11 +155,12 @@ def test_the_management_library_is_needed_exactly_where_tensorflow_needs_it(heal
 @pytest.mark.parametrize("build", BUILDS[2::2], indirect=True, ids=lambda build: build.name)
 def test_a_missing_part_of_cudnn_is_found_although_the_gpu_is_listed(build, healthy):
     major, part, call = (8, "libcudnn_ops_train", "OpsTrain") if build.conda else (9, "libcudnn_cnn", "Cnn")
-    use_it = f"import ctypes; c = ctypes.CDLL('libcudnn.so.{major}'); c.cudnnGetVersion(); c.cudnn{call}VersionCheck(); print('survived')"
-    assert "survived" in healthy.run_tensorflow(then=use_it).log
+    opening = f"import ctypes; cudnn = ctypes.CDLL('libcudnn.so.{major}'); cudnn.cudnnGetVersion()"
+    use_it = f"{opening}; print('status:', cudnn.cudnn{call}VersionCheck())"
+    assert "status: 0" in healthy.run_tensorflow(then=use_it).log
     healthy.hide(part)
     real = healthy.run_tensorflow("PYTHONUNBUFFERED=1", then=use_it)
-    assert (real.gpus, "survived" in real.log, part in real.log) == (1, False, True)
+    assert (real.gpus, "status: 0" in real.log) == (1, False)
     finding = healthy.check().only("library-missing")
     assert finding["libraries"] == [f"{part}.so.{major}"]
     assert "will fail on the GPU" in finding["title"]

@@ -54,7 +54,9 @@ def keep_files(loader: Loader, unpacked: Path) -> None:
     if loader.is_musl:
         names = {"ld.so": "libc.so"}
     else:
-        names = {"ld.so": Path(loader.interpreter).name} | {name: name for name in ("libc.so.6", "libdl.so.2", "ldconfig")}
+        names = {"ld.so": Path(loader.interpreter).name} | {
+            name: name for name in ("libc.so.6", "libdl.so.2", "ldconfig")
+        }
     staging = loader.folder.with_name(f"{loader.name}.partial")
     staging.mkdir(parents=True, exist_ok=True)
     for kept, name in names.items():

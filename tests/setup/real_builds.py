@@ -35,12 +35,19 @@ class Build:
         else:
             subprocess.run(["/usr/bin/python3", "-m", "venv", self.prefix], check=True)
         if self.pip:
-            subprocess.run([self.prefix / "bin/python", "-m", "pip", "install", "-q", "--no-cache-dir", *self.pip], check=True)
+            subprocess.run(
+                [self.prefix / "bin/python", "-m", "pip", "install", "-q", "--no-cache-dir", *self.pip], check=True
+            )
         stamp.write_text(repr(self))
 
 
 BUILDS = [
-    Build("pip-1.15", "10.0", ("python=3.7", "pip", "cudatoolkit=10.0", "cudnn=7"), ("tensorflow-gpu==1.15.*", "protobuf<3.21")),
+    Build(
+        "pip-1.15",
+        "10.0",
+        ("python=3.7", "pip", "cudatoolkit=10.0", "cudnn=7"),
+        ("tensorflow-gpu==1.15.*", "protobuf<3.21"),
+    ),
     Build("conda-2.6", "11.2", ("tensorflow-base=2.6.2=cuda112py39*", "tensorflow-estimator=2.6.2")),
     Build("conda-2.14", "11.8", ("tensorflow-base=2.14.0=cuda118*", "numpy<2")),
     Build("pip-2.12", "11.8", pip=("tensorflow==2.12.*", "nvidia-cudnn-cu11==8.6.0.163", *CUDA_11_WHEELS)),

@@ -68,7 +68,9 @@ class Spec:
 
 
 def _use(symbol: str, weak: bool) -> tuple[str, str]:
-    declaration, use = (f"int {symbol}", symbol) if symbol.startswith("data") else (f"int {symbol}(void)", f"{symbol}()")
+    declaration, use = (
+        (f"int {symbol}", symbol) if symbol.startswith("data") else (f"int {symbol}(void)", f"{symbol}()")
+    )
     if weak:
         return f"extern {declaration} __attribute__((weak));", f"if (&{symbol}) sum += {use};"
     return f"extern {declaration};", f"sum += {use};"
@@ -87,7 +89,9 @@ note = {{ {{4, {size}, 0x407c0c0a}}, "FDO", {json.dumps(text)} }};
 def _source(spec: Spec, is_program: bool) -> str:
     defined = [*spec.defines, *(symbol for symbols in spec.versions.values() for symbol in symbols)]
     lines = [PRELUDE] if is_program or spec.opens or spec.source else []
-    lines += [f"int {name} = 1;" if name.startswith("data") else f"int {name}(void) {{ return 1; }}" for name in defined]
+    lines += [
+        f"int {name} = 1;" if name.startswith("data") else f"int {name}(void) {{ return 1; }}" for name in defined
+    ]
     uses = [_use(name, name in spec.weak) for name in (each.split("@")[0] for each in spec.imports)]
     lines += [declaration for declaration, _ in uses]
     body = " ".join(use for _, use in uses)
@@ -128,7 +132,9 @@ class Linker:
     def _version_script(self, spec: Spec) -> list[str]:
         if not spec.versions:
             return []
-        text = "".join(f"{name} {{ {''.join(f'{each};' for each in symbols)} }};" for name, symbols in spec.versions.items())
+        text = "".join(
+            f"{name} {{ {''.join(f'{each};' for each in symbols)} }};" for name, symbols in spec.versions.items()
+        )
         script = self.folder / f"{hashlib.sha1(text.encode()).hexdigest()}.map"
         script.write_text(text)
         return [f"--version-script={script}"]

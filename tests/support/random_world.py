@@ -25,9 +25,21 @@ class Generator:
         return self.random.random() < probability
 
     def path_list(self, separators: str = ":") -> str:
-        usual = [*self.folders[:4], "/a/", "/link", "/link/../c", "/none", "$ORIGIN", "${ORIGIN}/../lib", "$ORIGIN/../b", "a"]
+        usual = [
+            *self.folders[:4],
+            "/a/",
+            "/link",
+            "/link/../c",
+            "/none",
+            "$ORIGIN",
+            "${ORIGIN}/../lib",
+            "$ORIGIN/../b",
+            "a",
+        ]
         odd = ["", "file", "/file", "/a/$LIB", "/b/$PLATFORM", "$ORIGINAL", "/loop", "loop"]
-        entries = [self.random.choice(odd if self.chance(self.trouble) else usual) for _ in range(self.random.randint(1, 5))]
+        entries = [
+            self.random.choice(odd if self.chance(self.trouble) else usual) for _ in range(self.random.randint(1, 5))
+        ]
         return self.random.choice(separators).join(entries) or "/none"
 
     def links_to(self, names: list[str], most: int) -> dict[str, Any]:
@@ -48,7 +60,12 @@ class Generator:
     def definitions(self, name: str) -> dict[str, Any]:
         symbols = [f"f_{name[3]}", f"data_{name[3]}"]
         if self.chance(self.trouble):
-            choices: list[dict[str, Any]] = [{}, {"defines": symbols}, {"versions": {"V1": symbols}}, {"versions": {"V1": symbols, "V2": ["g"]}}]
+            choices: list[dict[str, Any]] = [
+                {},
+                {"defines": symbols},
+                {"versions": {"V1": symbols}},
+                {"versions": {"V1": symbols, "V2": ["g"]}},
+            ]
             return self.random.choice(choices)
         return {"versions": {"V2": symbols}} if name in self.versioned else {"defines": symbols}
 

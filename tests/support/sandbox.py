@@ -40,7 +40,10 @@ class Sandbox:
         (self.clone / "conda-meta/history").unlink(missing_ok=True)  # conda appends to it in place
         for source, soname in (("standin_libcuda.c", "libcuda.so.1"), ("standin_nvml.c", "libnvidia-ml.so.1")):
             output = scratch / "driver" / soname
-            subprocess.run(["gcc", "-shared", "-fPIC", f"-Wl,-soname,{soname}", "-o", output, CHECKOUT / "tests/real" / source], check=True)
+            subprocess.run(
+                ["gcc", "-shared", "-fPIC", f"-Wl,-soname,{soname}", "-o", output, CHECKOUT / "tests/real" / source],
+                check=True,
+            )
         if micromamba := shutil.which("micromamba"):
             shutil.copy(micromamba, scratch / "local/bin")
         self.shell("ldconfig -X")
@@ -48,16 +51,28 @@ class Sandbox:
     def shell(self, script: str) -> subprocess.CompletedProcess[str]:
         mounts = {self.clone: self.prefix, self.scratch / "local": "/usr/local", self.scratch / "etc": "/etc"}
         command = [need_tool("bwrap", "bubblewrap"), "--ro-bind", "/", "/", "--dev", "/dev", "--tmpfs", "/opt"]
-        command += ["--tmpfs", "/var/cache", "--bind", str(self.scratch), str(self.scratch), "--chdir", str(self.scratch / "home")]
+        command += [
+            "--tmpfs",
+            "/var/cache",
+            "--bind",
+            str(self.scratch),
+            str(self.scratch),
+            "--chdir",
+            str(self.scratch / "home"),
+        ]
         for source, target in mounts.items():
             command += ["--bind", str(source), str(target)]
-        env = {name: value for name, value in os.environ.items() if re.search("PROXY|CERT|CA_BUNDLE|INDEX_URL", name.upper())}
+        env = {
+            name: value
+            for name, value in os.environ.items()
+            if re.search("PROXY|CERT|CA_BUNDLE|INDEX_URL", name.upper())
+        }
         env |= {
             "PATH": "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin",
             "HOME": str(self.scratch / "home"),
             "TMPDIR": str(self.scratch / "tmp"),
             "LD_LIBRARY_PATH": str(self.scratch / "driver"),
-            "MAMBA_ALWAYS_YES": "1",
+            "MAMBA_ALWAYS_YES": "true",
             "PYTHONDONTWRITEBYTECODE": "1",
         }
         command += ["sh", "-ec", f"{self.setting}\n{script}"]
@@ -75,7 +90,14 @@ class Sandbox:
 
     def files(self, pattern: re.Pattern[str] = CUDA_LIBRARY) -> list[Path]:
         folders = [self.clone / "lib", *self.clone.glob("lib/python3*/site-packages/nvidia/*/lib")]
-        return sorted({folder.resolve() / path.name for folder in folders for path in folder.iterdir() if pattern.fullmatch(path.name)})
+        return sorted(
+            {
+                folder.resolve() / path.name
+                for folder in folders
+                for path in folder.iterdir()
+                if pattern.fullmatch(path.name)
+            }
+        )
 
     def hide(self, stem: str) -> list[Path]:
         """Takes a library and its links out of the environment."""

@@ -60,7 +60,9 @@ def read_report(done: subprocess.CompletedProcess[str]) -> Report:
     return Report(raw["verdict"], raw["findings"], raw["unknowns"], raw["objects"], raw)
 
 
-def run_whyload(*arguments: str | Path, env: dict[str, str] | None = None, **options: Any) -> subprocess.CompletedProcess[str]:
+def run_whyload(
+    *arguments: str | Path, env: dict[str, str] | None = None, **options: Any
+) -> subprocess.CompletedProcess[str]:
     """In an environment that holds only PATH and what is given."""
     full_env = {"PATH": "/usr/bin:/bin"} | (env or {})
     command = [options.pop("program", WHYLOAD), *arguments]

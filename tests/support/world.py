@@ -133,7 +133,14 @@ class World:
         env = {"PATH": DEFAULT_PATH} | self.env
         try:
             return subprocess.run(
-                command, env=env, preexec_fn=self._enter, capture_output=True, text=True, errors="surrogateescape", timeout=60, check=False
+                command,
+                env=env,
+                preexec_fn=self._enter,
+                capture_output=True,
+                text=True,
+                errors="surrogateescape",
+                timeout=60,
+                check=False,
             )
         except OSError as error:  # the kernel refused it
             return subprocess.CompletedProcess(command, 126, "", str(error))
@@ -183,7 +190,9 @@ class World:
         with WHYLOAD.open("rb") as program:  # the other user may not be able to reach the checkout
             options[-1] = "whyload.env"
             identity = {"user": self.user, "group": self.user, "extra_groups": [], "pass_fds": [program.fileno()]}
-            return run_whyload(*arguments, *options, program=f"/proc/self/fd/{program.fileno()}", cwd=self.root, **identity)
+            return run_whyload(
+                *arguments, *options, program=f"/proc/self/fd/{program.fileno()}", cwd=self.root, **identity
+            )
 
     def whyload_inside(self, *arguments: str) -> subprocess.CompletedProcess[str]:
         self.link_tool(STATIC_WHYLOAD, "/bin/whyload")

@@ -1,0 +1,107 @@
+"""The command line, its help, and the Makefile's promises."""
+
+import os
+import re
+import subprocess
+
+import pytest
+
+from support.whyload import CHECKOUT, STATIC_WHYLOAD, run_whyload, whyload
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["check", "/no/such/file"], "does not exist"),
+        (["check", "no-such-command"], "neither a command on PATH nor a file"),
+        (["check", ""], "neither a command"),
+        (["check", "/etc/passwd"], "is not a Linux program"),
+        (["check", "/etc"], "is a folder"),
+        (["check", "/dev/null"], "pipe, socket or device"),
+        (["check", "--host", "/bin/ls", "/bin/ls"], "--host checks a library"),
+        (["check", "--host", "/bin/ls"], "needs a library"),
+        (["check", "--root", "/no/such/root"], "No such file"),
+        (["check", "--root", "/etc/passwd"], "Not a directory"),
+        (["check", "--search", "/no/such/folder"], "no such folder"),
+        (["check", "--env-file", "/no/such/file"], "cannot read"),
+        (["check", "--env-file", "/bin/ls"], "not a text file"),
+        (["check", "--driver", "12.2"], "not a driver version"),
+        (["check", "--driver"], "needs a value"),
+        (["check", "--jsno"], "did you mean --json?"),
+        (["check", "--json=1"], "takes no value"),
+        (["check", "--format", "dot"], "text, json and markdown"),
+        (["check", "--why", "libc.so.6"], "option of `whyload tree`"),
+        (["check", "--output", "/no/such/folder/file", "ls"], "cannot write"),
+        (["tree"], "one target"),
+        (["tree", "--why", "libc.so.7", "ls"], "did you mean libc.so.6?"),
+        (["chekc"], "did you mean check?"),
+        (["ls"], "whyload check ls"),
+        (["help", "library-mising"], "did you mean library-missing?"),
+    ],
+)
+def test_wrong_usage_gets_one_clear_line(arguments, words):
+    done = run_whyload(*arguments)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+    assert words in done.stderr
+
+
+def test_check_may_be_left_out_before_a_path():
+    assert run_whyload("/bin/ls").stdout == run_whyload("check", "/bin/ls").stdout
+    assert run_whyload("/bin/ls").stdout.startswith("ok: /bin/ls loads")
+
+
+def test_several_targets_each_come_first_among_their_objects():
+    objects = whyload("check", "ls", "libc.so.6").objects
+    firsts = {each["target"]: each["name"] for each in reversed(objects)}
+    assert firsts == {"ls": "ls", "libc.so.6": "libc.so.6"}
+
+
+def test_version():
+    assert re.fullmatch(r"whyload \d+\.\d+\.\d+\n", run_whyload("--version").stdout)
+
+
+@pytest.mark.parametrize("command", [[], ["check"], ["tree"]])
+def test_help_has_examples(command):
+    done = run_whyload(*command, "--help")
+    assert (done.returncode, "Examples:" in done.stdout) == (0, True)
+
+
+def test_every_option_is_in_the_help():
+    options = set(re.findall(r'\{"(--[a-z-]+)", OPTION_', (CHECKOUT / "src/cli/options.c").read_text())) - {"--help"}
+    assert len(options) > 10
+    assert options <= set(re.findall(r"--[a-z-]+", run_whyload("tree", "--help").stdout))
+
+
+def test_every_finding_has_help_and_no_help_is_left_over():
+    rules = "".join(path.read_text() for path in (CHECKOUT / "src/rules").glob("*.c"))
+    raised = set(re.findall(r'"([a-z]+(?:-[a-z]+)+)"', rules)) - {
+        "apt-get",
+        "cuda-version",
+        "tensorflow-base",
+        "ld-musl",
+        "ld-linux",
+        "libstdcxx-ng",
+        "nvidia-smi",
+    }
+    listed = {line.split()[0] for line in run_whyload("help", "findings").stdout.splitlines()}
+    assert raised == listed
+    for finding_id in listed:
+        assert run_whyload("help", finding_id).stdout.startswith(f"{finding_id}: ")
+
+
+def make(*arguments):
+    """With the binary that is already built."""
+    env = {name: value for name, value in os.environ.items() if name not in ("MAKEFLAGS", "SANITIZE")}
+    command = ["make", "-s", "-C", CHECKOUT, "-o", "all", *arguments]
+    return subprocess.run(command, env=env, capture_output=True, text=True, check=True).stdout
+
+
+def test_install_honours_prefix_and_destdir(tmp_path):
+    make("install", f"BUILD={STATIC_WHYLOAD.parent}", f"DESTDIR={tmp_path}/a b", "PREFIX=/opt/tools")
+    assert whyload("check", tmp_path / "a b/opt/tools/bin/whyload").objects[0]["via"] == "target"
+    assert run_whyload("--version", program=tmp_path / "a b/opt/tools/bin/whyload").returncode == 0
+
+
+def test_the_demo_diagnoses_its_program(tmp_path):
+    (tmp_path / "whyload").symlink_to(STATIC_WHYLOAD)
+    assert "error[library-off-path]" in make("demo", f"BUILD={tmp_path}")
