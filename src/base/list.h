@@ -25,7 +25,9 @@ void *list_make_room(struct arena *arena, void *items, size_t count, size_t *cap
 #define list_last(list) ((list)->items[(list)->count - 1])
 
 /* Visits the items that the list holds when the loop starts. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is being declared */
 #define EACH(item, list)                                                                                  \
     for (__typeof__(*(list)->items) item, *item##_next = (list)->items,                                   \
                                           *item##_end = item##_next ? item##_next + (list)->count : NULL; \
          item##_next != item##_end && ((item) = *item##_next++, true);)
+/* NOLINTEND(bugprone-macro-parentheses) */

@@ -14,18 +14,19 @@ static void add_pip_package(struct arena *arena, package_list *packages, const c
     char *name = str_trim(arena, parts.items[0]);
     for (char *at = name; *at; at++)
         *at = (char)(*at == '_' ? '-' : tolower((unsigned char)*at));
-    list_add(arena, packages, NEW(arena, struct package, name, parts.items[1], false));
+    list_add(arena, packages, NEW(arena, struct package, name, parts.items[1], NULL));
 }
 
 /* name-version-build.json, where only the name may have dashes */
 static void add_conda_package(struct arena *arena, package_list *packages, const char *record)
 {
-    string_list parts = str_split(arena, record, "-");
+    string_list parts = str_split(arena, str_copy(arena, record, strlen(record) - strlen(".json")), "-");
     if (parts.count < 3)
         return;
     parts.count -= 2;
     list_add(arena, packages,
-             NEW(arena, struct package, strings_join(arena, &parts, "-"), parts.items[parts.count], true));
+             NEW(arena, struct package, strings_join(arena, &parts, "-"), parts.items[parts.count],
+                 parts.items[parts.count + 1]));
 }
 
 package_list packages_in(struct host *host, const struct python *python, const char *site)

@@ -1,5 +1,6 @@
 #include "collect/runtime_needs.h"
 
+#include "base/path.h"
 #include "facts/tables.h"
 #include "formats/dlopen_note.h"
 
@@ -48,6 +49,10 @@ static void open_known(struct arena *arena, struct process *process, const struc
             continue;
         struct dlopen_call call = {.need = within(caller, need_of_row(row)), .purpose = row_get(row, "purpose")};
         list_add(arena, &call.names, row_get(row, "library"));
+        /* cuDNN 9 also asks for its parts by its whole version, so there a lost link does no harm. */
+        const char *rest = str_after(path_name(caller->real_path), "libcudnn.so.9.");
+        if (rest)
+            list_add(arena, &call.names, str_format(arena, "%s.%s", row_get(row, "library"), rest));
         process_dlopen(process, caller, &call);
     }
 }

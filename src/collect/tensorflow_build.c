@@ -102,10 +102,10 @@ static void read_distribution(struct host *host, const char *site, struct framew
     string_list words = str_split(arena, package->name, "-");
     const char *record =
         str_format(arena, "%s/%s-%s.dist-info", site, strings_join(arena, &words, "_"), package->version);
-    facts->distribution = package->name;
+    facts->package = package;
     facts->version = package->version;
     facts->from_conda =
-        package->from_conda || str_starts(host_read_text(host, path_join(arena, record, "INSTALLER")), "conda");
+        package->conda_build || str_starts(host_read_text(host, path_join(arena, record, "INSTALLER")), "conda");
     if (!facts->from_conda &&
         str_has(host_read_text(host, path_join(arena, record, "METADATA")), "Provides-Extra: and-cuda"))
         facts->cuda_extra = str_format(arena, "%s[and-cuda]==%s", package->name, package->version);
@@ -122,6 +122,9 @@ static void read_version(struct host *host, const char *site, struct tensorflow 
         if (!tensorflow->facts.version && is_distribution(package->name) &&
             (!own || str_eq(version_prefix(arena, package->version, 2), own)))
             read_distribution(host, site, &tensorflow->facts, package);
+    EACH (package, &tensorflow->facts.installed)
+        if (tensorflow->facts.from_conda && package->conda_build && str_eq(package->name, "tensorflow-base"))
+            tensorflow->facts.package = package;
     if (!tensorflow->facts.version)
         tensorflow->facts.version = own;
     tensorflow->release = version_prefix(arena, tensorflow->facts.version, 2);

@@ -15,7 +15,7 @@ struct python {
 struct package {
     const char *name;
     const char *version;
-    bool from_conda;
+    const char *conda_build; /* null for a package of pip's */
 };
 
 typedef LIST(const struct package *) package_list;
@@ -26,7 +26,7 @@ struct link_folder {
 };
 
 struct framework {
-    const char *distribution; /* the name under which it was installed, or null */
+    const struct package *package; /* as which it was installed, or null */
     const char *version;
     const char *folder;
     bool gpu_build;

@@ -14,7 +14,7 @@ const char *command_line(struct arena *arena, const string_list *words)
 /* A relative path that starts with a dash would be read as an option. */
 static const char *quote_path(struct arena *arena, const char *path)
 {
-    return escape_for_shell(arena, path[0] == '-' ? str_format(arena, "./%s", path) : path);
+    return escape_for_shell(arena, str_starts(path, "-") ? str_format(arena, "./%s", path) : path);
 }
 
 static const char *variable_command(struct arena *arena, const struct action *action)

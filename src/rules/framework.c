@@ -9,8 +9,7 @@ static void explain_absence(const struct judge *judge)
                                             "%s is not installed for %s", judge->target->label, python->program);
     evidence_add(judge->arena, &finding->evidence, "searched", "the path of Python %s: %s", python->version,
                  strings_join(judge->arena, &python->path, ", "));
-    string_list command = install_command(judge, false, false);
-    list_add(judge->arena, &command, "tensorflow[and-cuda]");
+    string_list command = install_command(judge, false, "tensorflow[and-cuda]");
     judge_advise(judge, finding,
                  "if it is in another environment, activate that, or name its interpreter with --python",
                  (string_list){0}, false);

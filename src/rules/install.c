@@ -7,18 +7,40 @@
 
 #include <stdlib.h>
 
-string_list install_command(const struct judge *judge, bool by_conda, bool again)
+static string_list tool_command(const struct judge *judge, bool by_conda, const char *words, const char *package)
 {
     const struct python *python = judge->target->python;
     string_list command = {0};
     list_add(judge->arena, &command, by_conda ? python->conda : python->program);
-    string_list words = by_conda ? command_of(judge->arena, "install -c conda-forge -p", python->prefix)
-                                 : command_of(judge->arena, "-m pip install", again ? "--no-deps" : NULL);
-    EACH (word, &words)
+    string_list rest = command_of(judge->arena, words, by_conda ? python->prefix : NULL);
+    EACH (word, &rest)
         list_add(judge->arena, &command, word);
-    if (again)
-        list_add(judge->arena, &command, "--force-reinstall");
+    if (package)
+        list_add(judge->arena, &command, package);
     return command;
+}
+
+string_list install_command(const struct judge *judge, bool by_conda, const char *package)
+{
+    return tool_command(judge, by_conda, by_conda ? "install -c conda-forge -p" : "-m pip install", package);
+}
+
+static void add_command(const struct judge *judge, action_list *actions, string_list command)
+{
+    action_add(judge->arena, actions, ACTION_RUN, NULL, NULL)->values = command;
+}
+
+static void add_reinstall(const struct judge *judge, action_list *actions, const struct package *package)
+{
+    if (!package->conda_build) {
+        const char *exact = str_format(judge->arena, "%s==%s", package->name, package->version);
+        add_command(judge, actions, tool_command(judge, false, "-m pip install --no-deps --force-reinstall", exact));
+        return;
+    }
+    /* Not --force-reinstall: with an empty package cache, mamba removes the package and then fails. */
+    const char *exact = str_format(judge->arena, "%s=%s=%s", package->name, package->version, package->conda_build);
+    add_command(judge, actions, tool_command(judge, true, "remove -y --force -p", package->name));
+    add_command(judge, actions, install_command(judge, true, exact));
 }
 
 static const char *pip_name(struct arena *arena, const struct row *row, const char *cuda)
@@ -41,7 +63,7 @@ static const char *conda_name(const struct row *row, const char *cuda)
 static const struct package *find_installed(const struct framework *framework, const char *name, bool from_conda)
 {
     EACH (package, &framework->installed)
-        if (package->from_conda == from_conda && str_eq(package->name, name))
+        if ((package->conda_build != NULL) == from_conda && str_eq(package->name, name))
             return package;
     return NULL;
 }
@@ -52,7 +74,7 @@ static bool is_other_release(struct arena *arena, const struct framework *framew
     bool is_cudnn = str_has(package->name, "cudnn");
     const struct package *marker = package; /* a wheel has the CUDA release in its name, so that one is right */
     if (!is_cudnn && !str_eq(package->name, "cudatoolkit"))
-        marker = package->from_conda ? find_installed(framework, "cuda-version", true) : NULL;
+        marker = package->conda_build ? find_installed(framework, "cuda-version", true) : NULL;
     const char *wanted = version_prefix(arena, is_cudnn ? framework->cudnn : framework->cuda, 1);
     return marker && wanted && !str_eq(version_prefix(arena, marker->version, 1), wanted);
 }
@@ -65,7 +87,8 @@ static const char *requirement(struct arena *arena, const struct framework *fram
 }
 
 struct shopping {
-    string_list again[2]; /* installed, by pip and by conda, but without the file */
+    action_list actions;
+    string_list again; /* packages that are installed, but lack the file */
     string_list fresh;
     bool fresh_by_conda;
 };
@@ -75,11 +98,12 @@ static void shop_for(const struct judge *judge, const struct row *row, struct sh
     struct arena *arena = judge->arena;
     const struct framework *framework = judge->target->framework;
     const char *names[] = {pip_name(arena, row, framework->cuda), conda_name(row, framework->cuda)};
-    for (size_t by_conda = 0; by_conda < COUNT(names); by_conda++) {
+    for (size_t by_conda = COUNT(names); by_conda-- > 0;) {
         const struct package *package = find_installed(framework, names[by_conda], by_conda);
         if (package && !is_other_release(arena, framework, package)) {
-            strings_add_once(arena, &list->again[by_conda],
-                             str_format(arena, "%s==%s", package->name, package->version));
+            if (!strings_have(&list->again, package->name))
+                add_reinstall(judge, &list->actions, package);
+            list_add(arena, &list->again, package->name);
             return;
         }
     }
@@ -92,17 +116,6 @@ static void shop_for(const struct judge *judge, const struct row *row, struct sh
                          str_format(arena, "cuda-version=%s", version_prefix(arena, framework->cuda, 1)));
 }
 
-static void add_install(const struct judge *judge, action_list *actions, const string_list *packages, bool by_conda,
-                        bool again)
-{
-    if (!packages->count)
-        return;
-    struct action *action = action_add(judge->arena, actions, ACTION_RUN, NULL, NULL);
-    action->values = install_command(judge, by_conda, again);
-    EACH (package, packages)
-        list_add(judge->arena, &action->values, package);
-}
-
 static void advise_for_framework(const struct judge *judge, struct finding *finding, const string_list *names)
 {
     const struct framework *framework = judge->target->framework;
@@ -110,18 +123,19 @@ static void advise_for_framework(const struct judge *judge, struct finding *find
     struct shopping list = {.fresh_by_conda = judge->target->python->conda && !(pip_has_it && framework->cuda_extra)};
     EACH (name, names)
         shop_for(judge, soname_cuda_package(judge->arena, name), &list);
-    action_list actions = {0};
-    add_install(judge, &actions, &list.again[0], false, true);
-    add_install(judge, &actions, &list.again[1], true, true);
-    add_install(judge, &actions, &list.fresh, list.fresh_by_conda, false);
+    string_list command = install_command(judge, list.fresh_by_conda, NULL);
+    EACH (package, &list.fresh)
+        list_add(judge->arena, &command, package);
+    if (list.fresh.count)
+        add_command(judge, &list.actions, command);
     const char *summary = list.fresh.count
                               ? "install what this build needs, then run whyload again"
                               : "install the package again: it is listed as installed, but has lost this file";
-    if (!actions.count)
+    if (!list.actions.count)
         summary = str_format(
             judge->arena, "install CUDA %s and cuDNN %s, from NVIDIA or in a conda environment, then run whyload again",
             framework->cuda, framework->cudnn ? framework->cudnn : "for it");
-    judge_offer(judge, finding, summary, actions, false);
+    judge_offer(judge, finding, summary, list.actions, false);
 }
 
 static void advise_toolkit(const struct judge *judge, struct finding *finding, const char *name)
@@ -200,14 +214,11 @@ void advise_reinstall(const struct judge *judge, struct finding *finding, const 
     bool in_environment = framework && path_within(path, judge->target->python->prefix);
     if (in_environment && framework->cuda && soname_cuda_package(arena, path_name(path))) {
         advise_for_framework(judge, finding, &name);
-    } else if (framework && framework->distribution && path_within(path, framework->folder)) {
-        bool by_conda = framework->from_conda && judge->target->python->conda;
-        string_list command = install_command(judge, by_conda, true);
-        list_add(
-            arena, &command,
-            str_format(arena, "%s==%s", by_conda ? "tensorflow-base" : framework->distribution, framework->version));
-        judge_advise(judge, finding, "install the framework again: one of its own files is lost or damaged", command,
-                     false);
+    } else if (framework && framework->package && path_within(path, framework->folder)) {
+        action_list actions = {0};
+        add_reinstall(judge, &actions, framework->package);
+        judge_offer(judge, finding, "install the framework again: one of its own files is lost or damaged", actions,
+                    false);
     } else {
         judge_advise(judge, finding, "download, copy or install the file again", (string_list){0}, false);
     }

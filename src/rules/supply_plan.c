@@ -190,7 +190,7 @@ static bool refine(struct planner *planner, struct supply *supply)
     EACH (name, &planner->goal.libraries)
         if (supply_has(supply, name))
             list_add(planner->arena, &goal.libraries, name);
-    if (!goal.libraries.count) {
+    if (!goal.libraries.count || !supply->copies.count) {
         *supply = (struct supply){0};
         return true;
     }

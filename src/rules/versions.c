@@ -52,10 +52,8 @@ static void advise_on_libstdcxx(const struct judge *judge, struct finding *findi
     const struct python *python = judge->target->python;
     const char *package = gcc ? str_format(arena, "libstdcxx-ng>=%s", gcc) : "libstdcxx-ng";
     string_list command = command_of(arena, "conda install -c conda-forge", package);
-    if (python && python->conda) {
-        command = install_command(judge, true, false);
-        list_add(arena, &command, package);
-    }
+    if (python && python->conda)
+        command = install_command(judge, true, package);
     judge_advise(judge, finding,
                  "get a newer libstdc++ (from conda, or a cluster's gcc module), then run whyload again", command,
                  false);

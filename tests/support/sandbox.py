@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from setup.real_builds import Build
-
 from support.needs import need_tool
 from support.whyload import CHECKOUT, WHYLOAD, Report, read_report
 

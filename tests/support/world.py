@@ -189,7 +189,12 @@ class World:
         self.write("/whyload.env", lines)
         with WHYLOAD.open("rb") as program:  # the other user may not be able to reach the checkout
             options[-1] = "whyload.env"
-            identity = {"user": self.user, "group": self.user, "extra_groups": [], "pass_fds": [program.fileno()]}
+            identity: dict[str, Any] = {
+                "user": self.user,
+                "group": self.user,
+                "extra_groups": [],
+                "pass_fds": [program.fileno()],
+            }
             return run_whyload(
                 *arguments, *options, program=f"/proc/self/fd/{program.fileno()}", cwd=self.root, **identity
             )

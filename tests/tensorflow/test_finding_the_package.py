@@ -11,7 +11,11 @@ from support.needs import need_tool
 from support.small_tensorflow import PYTHON, SmallTensorFlow
 from support.whyload import run_whyload, whyload
 
-WHERE = "import importlib.util as u; s = u.find_spec('tensorflow'); print(s.submodule_search_locations[0] if s and s.origin else '')"
+WHERE = """
+import importlib.util
+spec = importlib.util.find_spec('tensorflow')
+print(spec.submodule_search_locations[0] if spec and spec.origin else '')
+"""
 
 
 @pytest.fixture(params=["system", "ours"])

@@ -89,7 +89,7 @@ def test_a_library_of_the_same_name_from_another_cuda_is_not_offered(machine):
             [f"{SITE}/nvidia_cufft_cu11-10.9.0.58.dist-info/RECORD"],
             "pip install --no-deps --force-reinstall nvidia-cufft-cu11==10.9.0.58",
         ),
-        (["/env/conda-meta/cudatoolkit-11.8.0-h4ba93d1_13.json"], "-p /env --force-reinstall cudatoolkit==11.8.0"),
+        (["/env/conda-meta/cudatoolkit-11.8.0-h4ba93d1_13.json"], "-p /env cudatoolkit=11.8.0=h4ba93d1_13"),
         (
             ["/env/conda-meta/cudatoolkit-10.2.89-h1_1.json", f"{SITE}/tensorflow-2.14.0.dist-info/INSTALLER"],
             "-p /env cudatoolkit=11.8",
@@ -183,3 +183,11 @@ def test_tree_shows_the_loaders_work_alone_unless_asked_why(machine):
     why = machine.whyload("tree", "--why", "libcudnn.so.8", *TARGET)
     assert why.returncode == 1
     assert "/nvidia/cudnn/lib/libcudnn.so.8 is in a folder that does not exist" in why.stdout
+
+
+def test_cudnn_9_finds_a_part_by_its_whole_version(machine):
+    machine.library("/lib/libcudnn.so.9.19.0", soname="libcudnn.so.9", source='char part[] = "libcudnn_graph.so";')
+    front = machine.link("/lib/libcudnn.so.9", "libcudnn.so.9.19.0")
+    assert machine.check(front).only("library-missing")["libraries"] == ["libcudnn_graph.so.9"]
+    machine.library("/lib/libcudnn_graph.so.9.19.0", soname="libcudnn_graph.so.9")
+    assert machine.check(front).findings == []
