@@ -45,6 +45,7 @@ static bool add_machine(struct collector *collector, const struct question *ques
         framework->facts.is_named = false;
         add_target(collector, question, facts, framework);
     }
+    facts->found_no_framework = !facts->targets.count;
     bool has_gpu_framework = framework && framework->tensorflow && framework->tensorflow->facts.gpu_build;
     if (!has_gpu_framework && (facts->gpu.demanded || system_gpu_sign(collector->host)))
         add_target(collector, question, facts, subject_from_name(collector, "libcuda.so.1", NULL));

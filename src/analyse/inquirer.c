@@ -41,6 +41,20 @@ static bool defines(struct inquiry *inquiry, const char *path, const char *symbo
     return (!symbol || elf_defines(symbols, symbol)) && (!version || strings_have(&symbols->defined_versions, version));
 }
 
+static bool loads_alone(struct inquiry *inquiry, const char *path)
+{
+    struct collector collector = *((struct inquirer *)inquiry)->collector;
+    collector.runtime_needs = false;
+    const struct load *load = subject_reload(&collector, &(struct subject){.library = path});
+    EACH (request, &load->requests)
+        if (request_failed(request) && request->need == NEED_START)
+            return false;
+    EACH (unbound, &load->unbound)
+        if (unbound_is_fault(unbound) && !unbound->lazy)
+            return false;
+    return true;
+}
+
 static struct trial try_actions(struct inquiry *inquiry, const action_list *actions)
 {
     const struct inquirer *inquirer = (struct inquirer *)inquiry;
@@ -50,7 +64,8 @@ static struct trial try_actions(struct inquiry *inquiry, const action_list *acti
 struct inquiry *inquirer_new(const struct collector *collector, const struct subject *subject,
                              const string_list *search)
 {
-    struct inquirer *inquirer = NEW(collector->arena, struct inquirer, .inquiry = {find_copies, defines, try_actions},
-                                    .collector = collector, .subject = subject, .search = search);
+    struct inquirer *inquirer =
+        NEW(collector->arena, struct inquirer, .inquiry = {find_copies, defines, loads_alone, try_actions},
+            .collector = collector, .subject = subject, .search = search);
     return &inquirer->inquiry;
 }

@@ -25,11 +25,29 @@ static const char *read_env_file(struct host *host, const char *path)
     return NULL;
 }
 
+/* A slip of the hand must not put a report in the place of what was to be checked. */
+static bool would_overwrite_input(struct arena *arena, const struct options *options)
+{
+    struct host machine;
+    host_open(&machine, arena, NULL);
+    struct bytes old = host_map(&machine, options->output);
+    bool is_input = bytes_start_with(old, "\177ELF") || bytes_start_with(old, "#!") ||
+                    (old.size && options->env_file &&
+                     str_eq(host_real_path(&machine, options->output), host_real_path(&machine, options->env_file)));
+    host_close(&machine);
+    return is_input;
+}
+
 static const char *prepare(struct host *host, const struct options *options)
 {
+    if (options->output && would_overwrite_input(host->arena, options))
+        return str_format(host->arena,
+                          "--output would overwrite %s, which is a program, a library or the environment file",
+                          options->output);
     EACH (folder, &options->question.search)
         if (!host_is_folder(host, folder))
-            return str_format(host->arena, "--search %s: there is no such folder", folder);
+            return str_format(host->arena, "--search %s: %s", folder,
+                              strerror(host_find(host, str_format(host->arena, "%s/.", folder)).error));
     return options->env_file ? read_env_file(host, options->env_file) : NULL;
 }
 

@@ -20,6 +20,8 @@ static void judge_state(struct arena *arena, const struct image *image, const st
     const char *machine = image->elf && image->elf->has_magic ? elf_machine_name(arena, image->elf) : NULL;
     copy->state = COPY_DAMAGED;
     copy->detail = image_damage(arena, image);
+    if (!copy->detail && elf_is_program(image->elf))
+        copy->detail = "is a program, not a library";
     if (copy->detail)
         return;
     if (!str_eq(machine, load->machine)) {
@@ -102,8 +104,9 @@ static struct copy *describe(struct catalog *catalog, struct host *host, const s
         judge_state(arena, image, load, name, copy);
     } else {
         copy->state = found.link ? COPY_BROKEN_LINK : COPY_DAMAGED;
-        copy->detail =
-            found.link ? str_format(arena, "is a link to %s, which does not exist", found.link) : "cannot be read";
+        copy->detail = found.link
+                           ? str_format(arena, "is a link that leads to %s, which does not exist", found.real_path)
+                           : "cannot be read";
     }
     if (image && copy->state == COPY_USABLE && copy->match != COPY_OTHER_VERSION) {
         if (belongs_to_other_cuda(arena, place, image, load, name))

@@ -20,15 +20,13 @@ static bool is_misspelt(struct arena *arena, const char *name)
     return str_eq(name, "LD_LIB_PATH") || (starts_alike && str_distance(arena, name, right) <= MOST_TYPOS);
 }
 
-string_list environment_misspelt_names(const struct host *host)
+string_list environment_misspelt(const struct host *host)
 {
-    string_list names = {0};
-    EACH (assignment, &host->environment) {
-        const char *name = str_until(host->arena, assignment, "=");
-        if (is_misspelt(host->arena, name))
-            list_add(host->arena, &names, name);
-    }
-    return names;
+    string_list misspelt = {0};
+    EACH (assignment, &host->environment)
+        if (is_misspelt(host->arena, str_until(host->arena, assignment, "=")))
+            list_add(host->arena, &misspelt, assignment);
+    return misspelt;
 }
 
 static const char *find_cuda_runtime(struct host *host, const char *folder)
@@ -63,8 +61,7 @@ static struct path_entry *describe_entry(struct host *host, const char *text)
 
 struct environment *environment_collect(struct host *host)
 {
-    struct environment *environment =
-        NEW(host->arena, struct environment, .misspelt = environment_misspelt_names(host));
+    struct environment *environment = NEW(host->arena, struct environment, .misspelt = environment_misspelt(host));
     const char *library_path = host_getenv(host, "LD_LIBRARY_PATH");
     string_list entries = str_split(host->arena, library_path && *library_path ? library_path : NULL, ":;");
     EACH (text, &entries)

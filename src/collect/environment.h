@@ -5,4 +5,5 @@
 #include "host/host.h"
 
 struct environment *environment_collect(struct host *host);
-string_list environment_misspelt_names(const struct host *host);
+/* As NAME=value. */
+string_list environment_misspelt(const struct host *host);

@@ -127,12 +127,13 @@ static void visit_tree(struct search *search, const struct load *load)
 
 static void visit_variables(struct search *search)
 {
-    string_list names = environment_misspelt_names(search->host);
+    string_list names = environment_misspelt(search->host);
     list_add(search->arena, &names, "LD_LIBRARY_PATH");
     list_add(search->arena, &names, "LIBRARY_PATH");
     const char *home = host_getenv(search->host, "HOME");
     EACH (name, &names) {
-        string_list entries = str_words(search->arena, host_getenv(search->host, name), ":;");
+        string_list entries =
+            str_words(search->arena, host_getenv(search->host, str_until(search->arena, name, "=")), ":;");
         EACH (entry, &entries) {
             const char *meant = str_trim(search->arena, entry);
             if (home && str_starts(meant, "~/"))
@@ -149,6 +150,18 @@ static string_list conda_environments(struct host *host)
     return str_words(host->arena, list, "\r\n");
 }
 
+/* Of the target, and of its interpreter or host. */
+static string_list program_folders(const struct search *search)
+{
+    const struct load *load = search->target->load;
+    const struct object *objects[] = {load->target->object, load->program};
+    string_list folders = {0};
+    for (size_t i = 0; i < COUNT(objects); i++)
+        if (objects[i] && !search->target->is_module)
+            strings_add_once(search->arena, &folders, path_folder(search->arena, objects[i]->real_path));
+    return folders;
+}
+
 static string_list values_of(struct search *search, const char *variable)
 {
     const struct target *target = search->target;
@@ -157,11 +170,10 @@ static string_list values_of(struct search *search, const char *variable)
         return conda_environments(search->host);
     if (str_eq(variable, "SITE"))
         return target->python ? target->python->path : (string_list){0};
+    if (str_eq(variable, "PROGRAM_FOLDER"))
+        return program_folders(search);
     if (str_eq(variable, "PYTHON_PREFIX")) {
         value = target->python ? target->python->prefix : NULL;
-    } else if (str_eq(variable, "PROGRAM_FOLDER")) {
-        const struct object *first = target->load->target->object;
-        value = first && !target->is_module ? path_folder(search->arena, first->real_path) : NULL;
     } else if (str_eq(variable, "NVCC_PREFIX")) {
         const char *nvcc = host_which(search->host, "nvcc");
         value = nvcc ? path_folder(search->arena, path_folder(search->arena, nvcc)) : NULL;

@@ -7,6 +7,7 @@
 #include "host/command.h"
 #include "host/folder.h"
 
+#include <errno.h>
 #include <strings.h>
 
 static const char *version_in_name(struct arena *arena, const char *name, const char *prefix)
@@ -131,7 +132,7 @@ enum python_search python_find(struct catalog *catalog, struct host *host, const
     struct found found = host_find(host, python->program ? python->program : "");
     struct image *image = catalog_image(catalog, host, found);
     if (!image)
-        return found.link ? PYTHON_OPAQUE : PYTHON_ABSENT;
+        return found.link || found.error == EACCES ? PYTHON_OPAQUE : PYTHON_ABSENT;
     if (!image->elf)
         return S_ISREG(image->node->mode) ? PYTHON_OPAQUE : PYTHON_NOT_PYTHON;
     if (bytes_start_with(image->elf->head, "#!") || (image->elf->has_magic && image->elf->damage))

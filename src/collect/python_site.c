@@ -22,15 +22,23 @@ static const char *add_folder(struct builder *builder, const char *folder)
     return folder;
 }
 
+/* These are in most environments, and supply no framework. */
+static bool is_known_hook(const char *name)
+{
+    return str_eq(name, "distutils-precedence.pth") || str_eq(name, "_virtualenv.pth") ||
+           str_ends(name, "-nspkg.pth") || str_has(name, "coverage") ||
+           (str_starts(name, "__editable__") && !str_has(name, "tensorflow"));
+}
+
 static void read_pth_file(struct builder *builder, const char *site, const char *name)
 {
     const char *text = text_decode(builder->arena, host_map(builder->host, path_join(builder->arena, site, name)));
     string_list lines = str_words(builder->arena, text, "\n");
     EACH (line, &lines) {
-        if (str_starts(line, "import ") || str_starts(line, "import\t"))
-            builder->python->has_import_hooks |=
-                !str_eq(name, "distutils-precedence.pth") && !str_ends(name, "-nspkg.pth");
-        else if (line[0] != '#' && *str_trim(builder->arena, line))
+        bool is_code = str_starts(line, "import ") || str_starts(line, "import\t");
+        if (is_code && !is_known_hook(name))
+            builder->python->import_hook = path_join(builder->arena, site, name);
+        else if (!is_code && line[0] != '#' && *str_trim(builder->arena, line))
             add_folder(builder, path_join(builder->arena, site, str_trim(builder->arena, line)));
     }
 }

@@ -23,7 +23,11 @@ static enum file_role role_of(struct collector *collector, const char *path)
     struct found found = host_find(collector->host, path);
     enum file_role by_name = soname_is_plausible(path_name(path)) ? ROLE_LIBRARY : ROLE_PROGRAM;
     if (!found.node)
-        return found.link || found.error == EACCES ? by_name : no_role(collector, path, "does not exist");
+        return found.link || found.error == EACCES
+                   ? by_name
+                   : no_role(collector, path,
+                             collector->host->root ? "does not exist in the root; give the path as seen inside it"
+                                                   : "does not exist");
     if (!S_ISREG(found.node->mode))
         return no_role(collector, path,
                        S_ISDIR(found.node->mode) ? "is a folder; name a program, a library or a script"
@@ -35,6 +39,8 @@ static enum file_role role_of(struct collector *collector, const char *path)
         return ROLE_PROGRAM;
     if (elf->has_magic && !elf->damage)
         return elf_is_program(elf) ? ROLE_PROGRAM : ROLE_LIBRARY;
+    if (str_ends(path, ".py") || str_ends(path, ".ipynb"))
+        return no_role(collector, path, "is Python code with no #! line; to check its framework, use -m tensorflow");
     bool is_other_elf = elf->damage == ELF_WRONG_TYPE && (elf->type == ET_REL || elf->type == ET_CORE);
     bool was_program = (elf->has_magic && !is_other_elf) || (!elf->head.size && (found.node->mode & S_IXUSR));
     return by_name == ROLE_LIBRARY || was_program
@@ -42,15 +48,15 @@ static enum file_role role_of(struct collector *collector, const char *path)
                : no_role(collector, path, "is not a Linux program, a library or a #! script");
 }
 
-/* A name with no slash is a command on PATH, else a soname, else a file here. Null for a soname. */
+/* A name with no slash is a command on PATH, else a soname, else a file here. Null for a soname. People put library
+ * folders on PATH by mistake, so what is named like a library is never a command. */
 static const char *path_for(struct host *host, const char *name)
 {
     if (strchr(name, '/'))
         return name;
-    if (soname_is_plausible(name))
-        return NULL;
-    const char *command = host_which(host, name);
-    return command ? command : str_format(host->arena, "./%s", name);
+    bool is_soname = soname_is_plausible(name);
+    const char *command = is_soname && str_starts(name, "lib") ? NULL : host_which(host, name);
+    return command || is_soname ? command : str_format(host->arena, "./%s", name);
 }
 
 static enum file_role resolve_name(struct collector *collector, const char *name, const char **path)
@@ -132,10 +138,13 @@ static void find_framework(struct collector *collector, struct subject *subject)
     } else if (package) {
         ask_python(arena, subject,
                    str_format(arena, "what `import tensorflow` does: it takes %s, which is not TensorFlow", package));
-    } else if (facts->python->has_import_hooks) {
-        ask_python(arena, subject,
-                   "whether tensorflow is installed: it is not on Python's path, but a .pth file runs code that may "
-                   "supply it");
+    } else if (facts->python->import_hook) {
+        ask_python(
+            arena, subject,
+            str_format(
+                arena,
+                "whether tensorflow is installed: it is not on Python's path, but %s runs code that may supply it",
+                facts->python->import_hook));
     }
 }
 
@@ -151,7 +160,9 @@ struct subject *subject_from_module(struct collector *collector, const char *mod
         collector->problem = python_name ? str_format(arena, "%s does not exist", python_name)
                                          : "there is no python3 or python on PATH; name one with --python";
     else if (search == PYTHON_NOT_PYTHON)
-        collector->problem = str_format(arena, "%s is not a Python interpreter", python->program);
+        collector->problem = str_format(
+            arena, "%s is not a Python interpreter%s", python->program,
+            host_is_folder(collector->host, python->program) ? "; for an environment, name its bin/python" : "");
     if (collector->problem)
         return NULL;
     struct subject *subject = NEW(arena, struct subject, .program = python->program, .program_name = python->program);

@@ -95,6 +95,14 @@ static bool is_distribution(const char *name)
     return false;
 }
 
+/* "Tag: cp311-cp311-…" gives 3.11. A build for the stable ABI, or for none, suits any. */
+static const char *python_of_wheel(struct arena *arena, const char *wheel)
+{
+    string_list parts = str_split(arena, wheel ? word_after(arena, wheel, "Tag") : NULL, "-");
+    const char *digits = parts.count > 1 ? version_prefix(arena, str_after(parts.items[1], "cp"), 1) : NULL;
+    return digits && digits[1] ? str_format(arena, "%c.%s", digits[0], digits + 1) : NULL;
+}
+
 static void read_distribution(struct host *host, const char *site, struct framework *facts,
                               const struct package *package)
 {
@@ -104,6 +112,7 @@ static void read_distribution(struct host *host, const char *site, struct framew
         str_format(arena, "%s/%s-%s.dist-info", site, strings_join(arena, &words, "_"), package->version);
     facts->package = package;
     facts->version = package->version;
+    facts->python = python_of_wheel(arena, host_read_text(host, path_join(arena, record, "WHEEL")));
     facts->from_conda =
         package->conda_build || str_starts(host_read_text(host, path_join(arena, record, "INSTALLER")), "conda");
     if (!facts->from_conda &&

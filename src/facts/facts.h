@@ -4,12 +4,12 @@
 #include "facts/inquiry.h"
 
 struct python {
-    const char *program; /* as it would be started */
-    const char *version; /* "3.11" */
-    const char *prefix;  /* its environment's folder */
-    const char *conda;   /* the command that manages it, if it is a conda environment */
-    string_list path;    /* the folders of sys.path that exist */
-    bool has_import_hooks;
+    const char *program;     /* as it would be started */
+    const char *version;     /* "3.11" */
+    const char *prefix;      /* its environment's folder */
+    const char *conda;       /* the command that manages it, if it is a conda environment */
+    string_list path;        /* the folders of sys.path that exist */
+    const char *import_hook; /* a .pth file whose code might supply a module, or null */
 };
 
 struct package {
@@ -29,6 +29,7 @@ struct framework {
     const struct package *package; /* as which it was installed, or null */
     const char *version;
     const char *folder;
+    const char *python; /* the version that it was built for, or null */
     bool gpu_build;
     bool from_conda;
     const char *cuda;       /* the release that it was built with, or null */
@@ -62,7 +63,7 @@ struct path_entry {
 
 struct environment {
     LIST(const struct path_entry *) library_path;
-    string_list misspelt; /* variables whose names are nearly LD_LIBRARY_PATH */
+    string_list misspelt; /* NAME=value, where the name is nearly LD_LIBRARY_PATH */
 };
 
 struct system {
@@ -85,6 +86,7 @@ struct gpu {
 struct facts {
     LIST(const struct target *) targets;
     const struct environment *environment; /* null if it is not to be judged */
+    bool found_no_framework;               /* in a check with no target */
     struct system system;
     struct gpu gpu;
     string_list arguments; /* whyload's own command line */

@@ -40,6 +40,8 @@ struct inquiry {
     copy_list (*copies)(struct inquiry *inquiry, const char *name);
     /* Whether the file has this symbol, or this version; either may be null. */
     bool (*defines)(struct inquiry *inquiry, const char *path, const char *symbol, const char *version);
+    /* Whether the library loads with no help from the target, as a preload must in every other program. */
+    bool (*loads_alone)(struct inquiry *inquiry, const char *path);
     /* Runs the model again with these actions applied in memory. */
     struct trial (*trial)(struct inquiry *inquiry, const action_list *actions);
     size_t folders_searched;

@@ -57,3 +57,14 @@ bool request_is_for(const struct request *request, const char *name)
 {
     return str_eq(request->name, name) || str_eq(path_name(request->name), name);
 }
+
+const struct attempt *request_list_cutter(const struct request *request)
+{
+    const struct attempt *cutter = NULL;
+    EACH (attempt, &request->attempts) {
+        if (cutter && attempt->outcome == OUTCOME_PASSED_OVER && attempt->via == cutter->via)
+            return cutter;
+        cutter = attempt->ends_list ? attempt : cutter;
+    }
+    return NULL;
+}

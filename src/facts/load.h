@@ -38,6 +38,7 @@ struct attempt {
     const struct object *owner; /* whose RPATH or RUNPATH it was */
     const char *folder;         /* as the list has it; null for the cache and for a direct path */
     const char *path;           /* null where the cache had no entry */
+    const char *real_path;      /* null unless there is a file */
     enum outcome outcome;
     const char *detail;  /* the outcome in words, as in "is a text file" */
     const char *barrier; /* the file or folder whose permissions are in the way */
@@ -84,6 +85,7 @@ struct object {
     const struct request *request; /* the one that loaded it */
     request_list requests;
     bool is_program;
+    bool is_shim; /* a script of pyenv's */
     bool dlopened;
     bool unloaded; /* its dlopen failed, and was taken back */
     bool wants_executable_stack;
@@ -148,6 +150,8 @@ bool request_is_for(const struct request *request, const char *name);
 const struct attempt *request_attempt(const struct request *request, enum outcome outcome);
 /* The attempt at which the loader gave up, or null. */
 const struct attempt *request_refusal(const struct request *request);
+/* The attempt that ended a list in which a good file comes later, or null. */
+const struct attempt *request_list_cutter(const struct request *request);
 /* Whether it keeps something from loading, or kills the program when it is reached. */
 bool unbound_is_fault(const struct unbound *unbound);
 const struct object *load_find(const struct load *load, const char *name);

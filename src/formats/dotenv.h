@@ -9,5 +9,5 @@ struct dotenv {
     const char *problem;     /* set if the file is not one */
 };
 
-/* Takes CRLF, a byte-order mark, UTF-16, comments, `export` and quotes. Nothing is expanded. */
+/* Takes CRLF, a byte-order mark, UTF-16, comments, `export`, quotes and references to earlier lines. */
 struct dotenv dotenv_read(struct arena *arena, struct bytes file);

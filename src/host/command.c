@@ -65,12 +65,20 @@ static const char *installed_version(struct host *host, const char *versions_fol
     return best && !host_exists(host, exact) ? path_join(host->arena, versions_folder, best) : exact;
 }
 
-const char *host_behind_shim(struct host *host, const char *path)
+bool host_is_shim(struct host *host, const char *path)
 {
     const char *shim = host_in_real_folder(host, path);
-    const char *shims = path_folder(host->arena, shim);
-    if (!str_eq(path_name(shims), "shims") || !str_has(host_read_text(host, shim), "PYENV_ROOT"))
+    return str_eq(path_name(path_folder(host->arena, shim)), "shims") &&
+           str_has(host_read_text(host, shim), "PYENV_ROOT");
+}
+
+const char *host_behind_shim(struct host *host, const char *path)
+{
+    if (!host_is_shim(host, path))
         return NULL;
+    const char *shim = host_in_real_folder(host, path);
+    const char *shims = path_folder(host->arena, shim);
+
     const char *pyenv_root = path_folder(host->arena, shims);
     string_list versions = selected_versions(host, pyenv_root);
     EACH (version, &versions) {

@@ -4,6 +4,7 @@
 #include "host/command.h"
 #include "loader/model.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 enum { MOST_SCRIPTS = 5 };
@@ -19,6 +20,9 @@ struct image *exec_open(struct process *process, struct request *request, const 
             attempt->outcome = OUTCOME_UNSEEN;
             attempt->detail = "may be run but not read";
         }
+    } else if (image->error == EISDIR) {
+        attempt->outcome = OUTCOME_ABSENT;
+        attempt->detail = "is a folder";
     } else if (!image->elf) {
         probe_refuse(attempt, OUTCOME_CORRUPT, image_damage(process->arena, image));
     } else if (image->file->on_noexec_mount) {
@@ -76,9 +80,15 @@ static bool follow_script(struct process *process, struct request *request, cons
                          : "has a #! line that names no program");
         return false;
     }
-    const char *behind_shim = host_behind_shim(process->host, attempt->path);
+
     step->script = process_add_module(process, request, attempt, NULL);
-    step->name = step->path = behind_shim ? behind_shim : line->interpreter;
+    step->script->object.is_shim = host_is_shim(process->host, attempt->path);
+    if (step->script->object.is_shim) {
+        step->name = path_name(attempt->path);
+        step->path = host_behind_shim(process->host, attempt->path);
+        return true;
+    }
+    step->name = step->path = line->interpreter;
     if (str_eq(path_name(step->path), "env") && host_allows(process->host, step->path, X_OK))
         return step_through_env(process, line, step);
     return true;

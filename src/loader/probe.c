@@ -53,7 +53,8 @@ static void describe_absence(struct process *process, struct attempt *attempt, s
     } else if (found.link && found.error == ELOOP) {
         attempt->detail = "is a link in a loop";
     } else if (found.link) {
-        attempt->detail = str_format(process->arena, "is a link to %s, which does not exist", found.link);
+        attempt->detail =
+            str_format(process->arena, "is a link that leads to %s, which does not exist", found.real_path);
     } else if (host_is_folder(process->host, path_folder(process->arena, attempt->path))) {
         attempt->outcome = OUTCOME_ABSENT;
         attempt->detail = "does not exist";
@@ -69,6 +70,7 @@ struct image *probe_open(struct process *process, struct attempt *attempt, int *
     struct found found = host_find(process->host, attempt->path);
     struct image *image = catalog_image(process->catalog, process->host, found);
     *error = image ? EACCES : found.error;
+    attempt->real_path = image ? image->real_path : NULL;
     if (!image) {
         describe_absence(process, attempt, found);
         return NULL;

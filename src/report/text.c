@@ -68,9 +68,8 @@ void report_text(const struct report *report, struct buffer *out)
         add_headline(report, out, STYLE_GOOD, "ok:", summary->title);
         add_evidence(report, out, &summary->evidence);
     }
-    if (!report->facts->targets.count)
-        add_headline(report, out, STYLE_GOOD, "ok:",
-                     "nothing is broken here, and the active Python has no TensorFlow; name a program or a library to "
-                     "check that");
+    if (report->facts->found_no_framework)
+        add_headline(report, out, STYLE_NOTE, "no framework:",
+                     "there is no TensorFlow on the active Python's path; name a program or a library to check that");
     report_text_findings(report, out);
 }

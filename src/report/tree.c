@@ -58,6 +58,8 @@ void report_tree(const struct report *report, struct buffer *out)
             if (request->object && !request->reused)
                 add_children(report, out, request->object, "", 0);
         }
+        if (target->framework && !report->facts->gpu.matters)
+            buffer_add(out, "(the CUDA libraries that it opens later are left to `whyload check`)\n");
         if (target->load->is_static)
             buffer_add(out, "(linked statically)\n");
     }

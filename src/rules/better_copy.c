@@ -65,13 +65,7 @@ static bool try_without_entry(struct contest *contest)
         return false;
     const char *variable = preloaded ? "LD_PRELOAD" : "LD_LIBRARY_PATH";
     const char *culprit = preloaded ? contest->winner->name : list_last(&contest->winner->request->attempts)->folder;
-    string_list entries = preloaded ? str_words(judge->arena, judge->facts->system.preload, ": ")
-                                    : str_split(judge->arena, judge->load->library_path, ":;");
-    action_list actions = {0};
-    struct action *setting = action_add(judge->arena, &actions, ACTION_SET, variable, NULL);
-    EACH (entry, &entries)
-        if (!str_eq(path_without_end_slashes(judge->arena, entry), culprit))
-            list_add(judge->arena, &setting->values, entry);
+    action_list actions = without_entry(judge, variable, culprit);
     return try_removal(contest,
                        str_format(judge->arena, "take %s out of %s", *culprit ? culprit : "the empty entry", variable),
                        actions);
@@ -104,7 +98,8 @@ static bool try_putting_first(struct contest *contest, const struct copy *copy)
     if (harmless && proof_offer(judge, contest->finding, &contest->goal,
                                 "put the good copy's folder first, in this shell", by_path))
         return true;
-    return proof_offer(judge, contest->finding, &contest->goal,
+    return judge->target->inquiry->loads_alone(judge->target->inquiry, copy->path) &&
+           proof_offer(judge, contest->finding, &contest->goal,
                        "preload the good copy, in this shell; that beats any search path", by_preload);
 }
 

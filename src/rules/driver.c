@@ -58,13 +58,15 @@ void rule_gpu_absent(const struct judge *judge)
             cite_waiting(judge, note, finding); /* a machine with a GPU has a driver of its own */
     }
     size_t waiting = note->evidence.count;
-    note->cause =
-        str_format(judge->arena, "%s; %s for a machine that has one", note->cause,
-                   waiting ? words_for_count(judge->arena, waiting, "fault waits", "faults wait") : "no fault waits");
+    if (!waiting) {
+        note->cause = str_format(judge->arena, "%s, which is no fault", note->cause);
+        return;
+    }
+    note->cause = str_format(judge->arena, "%s; %s for a machine that has one", note->cause,
+                             words_for_count(judge->arena, waiting, "fault waits", "faults wait"));
     string_list command = judge->facts->arguments;
     command.capacity = command.count;
     list_add(judge->arena, &command, "--require-gpu");
-    if (waiting)
-        judge_advise(judge, note, "see them in full; with --driver VERSION instead, a driver is taken as present",
-                     command, false);
+    judge_advise(judge, note, "see them in full; with --driver VERSION instead, a driver is taken as present", command,
+                 false);
 }

@@ -73,7 +73,8 @@ void rule_environment(const struct judge *judge)
 {
     if (!judge->facts->environment)
         return;
-    EACH (name, &judge->facts->environment->misspelt) {
+    EACH (assignment, &judge->facts->environment->misspelt) {
+        const char *name = str_until(judge->arena, assignment, "=");
         struct finding *finding = judge_finding(judge, "env-suspect", SEVERITY_WARNING,
                                                 "%s is set, but the loader reads only LD_LIBRARY_PATH", name);
         judge_advise(judge, finding, "correct the name where it is set", (string_list){0}, false);

@@ -16,6 +16,22 @@ static void explain_absence(const struct judge *judge)
     judge_advise(judge, finding, "install it", command, false);
 }
 
+static void explain_other_python(const struct judge *judge)
+{
+    const struct target *target = judge->target;
+    struct finding *finding =
+        judge_finding(judge, "python-abi-mismatch", SEVERITY_ERROR, "it is built for another Python: %s, not %s",
+                      target->framework->python, target->python->version);
+    finding->loss = str_format(judge->arena, "%s will not import", target->title);
+    evidence_add(judge->arena, &finding->evidence, "found", "%s, on the path of %s", target->framework->folder,
+                 target->python->program);
+    judge_advise(judge, finding,
+                 str_format(judge->arena,
+                            "use Python %s, or take that folder off PYTHONPATH and install it for this one",
+                            target->framework->python),
+                 (string_list){0}, false);
+}
+
 static void explain_cpu_build(const struct judge *judge)
 {
     struct finding *finding =
@@ -52,5 +68,7 @@ void rule_framework(const struct judge *judge)
         explain_absence(judge);
     if (target->framework && !target->framework->gpu_build && !judge->load->unknowns.count && judge->facts->gpu.matters)
         explain_cpu_build(judge);
+    if (target->framework && target->framework->python && !str_eq(target->framework->python, target->python->version))
+        explain_other_python(judge);
     note_tensorrt(judge);
 }

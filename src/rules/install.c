@@ -178,8 +178,10 @@ static void advise_from_distribution(const struct judge *judge, struct finding *
     else if (installer)
         search = command_of(arena, str_eq(installer, "dnf") ? "dnf provides" : "apk search",
                             str_format(arena, "%s%s", str_eq(installer, "dnf") ? "*/" : "so:", unlisted));
-    judge_advise(judge, finding, str_format(arena, "find the package that has %s, and install it", unlisted), search,
-                 false);
+    judge_advise(judge, finding,
+                 str_format(arena, "find the package that has %s, and install it%s", unlisted,
+                            str_eq(installer, "apt-get") ? "; apt-file is a package of its own" : ""),
+                 search, false);
 }
 
 void advise_install(const struct judge *judge, struct finding *finding, const string_list *names)

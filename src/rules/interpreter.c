@@ -3,22 +3,33 @@
 #include "rules/proof.h"
 #include "rules/wording.h"
 
+static void explain_shim(const struct judge *judge, const struct request *request)
+{
+    struct finding *finding =
+        judge_failure(judge, "interpreter-missing", request,
+                      "%s is only pyenv's shim, and the versions that are selected do not have it", request->name);
+    list_add(judge->arena, &finding->libraries, request->name);
+    judge_advise(judge, finding, "select a version that has it, with `pyenv shell` or `pyenv local`; this lists them",
+                 command_of(judge->arena, "pyenv whence", request->name), false);
+}
+
 static void explain_script(const struct judge *judge, const struct request *request)
 {
     struct arena *arena = judge->arena;
     const char *script = request->requester->path;
     bool has_crlf = str_ends(request->name, "\r");
-    const char *cause = has_crlf ? "has Windows line ends, so its #! line names a program that does not exist"
-                                 : str_format(arena, "names %s in its #! line, which %s", request->name,
-                                              request->attempts.count ? "does not exist" : "is not on PATH");
+    const char *cause =
+        has_crlf ? "has Windows line ends, so its #! line names a program that does not exist"
+                 : str_format(arena, "names %s in its #! line, which %s", request->name,
+                              request->attempts.count ? list_last(&request->attempts)->detail : "is not on PATH");
     struct finding *finding = judge_failure(judge, "interpreter-missing", request, "%s %s", path_name(script), cause);
     list_add(arena, &finding->libraries, request->name);
     evidence_add(arena, &finding->evidence, "needs", "%s, to run %s", request->name, script)->file = script;
     if (request_attempt(request, OUTCOME_BROKEN_LINK))
         cite_attempt(judge, finding, request_attempt(request, OUTCOME_BROKEN_LINK));
     if (has_crlf)
-        judge_advise(judge, finding, "remove the carriage returns", command_of(arena, "sed -i s/\\r$//", script),
-                     false);
+        judge_advise(judge, finding, "remove the carriage returns",
+                     command_of(arena, "sed -i s/\\r$//", request->requester->real_path), false);
     else if (str_has(request->name, " "))
         judge_advise(judge, finding, "write `env -S` in the #! line: without it, all that follows is one name",
                      (string_list){0}, false);
@@ -58,7 +69,7 @@ static void offer_own_loader(const struct judge *judge, struct finding *finding,
 void rule_interpreter(const struct judge *judge, const struct request *request)
 {
     if (request->requester && !request->requester->is_program) {
-        explain_script(judge, request);
+        (request->requester->is_shim && !request->attempts.count ? explain_shim : explain_script)(judge, request);
         return;
     }
     const struct attempt *attempt = list_last(&request->attempts);

@@ -47,6 +47,7 @@ struct finding *judge_unbound(const struct judge *judge, const char *id, const s
                               const char *format, ...)
 {
     struct request loading = *unbound->needer->request;
+    loading.cause = loading.cause ? loading.cause : unbound->needer->request;
     loading.need = unbound->need;
     loading.order = unbound->order;
     va_list arguments;
@@ -69,6 +70,8 @@ void judge_unknown(const struct judge *judge, const char *what, string_list comm
 void judge_offer(const struct judge *judge, struct finding *finding, const char *summary, action_list actions,
                  bool needs_root)
 {
+    if (judge->target && judge->facts->system.is_image && actions.count)
+        summary = str_format(judge->arena, "inside the root, %s", summary);
     list_add(judge->arena, &finding->fixes, NEW(judge->arena, struct fix, summary, actions, needs_root));
 }
 

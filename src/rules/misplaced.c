@@ -1,5 +1,6 @@
 /* Causes where a good copy exists, and the loader does not reach it. */
 #include "base/path.h"
+#include "facts/soname.h"
 #include "rules/causes.h"
 #include "rules/install.h"
 #include "rules/supply.h"
@@ -13,7 +14,7 @@ static void offer_supply(const struct judge *judge, struct finding *finding, con
     struct supply supply = supply_offer(judge, finding, &goal);
     string_list unserved = {0};
     EACH (name, &goal.libraries)
-        if (!supply_has(&supply, name))
+        if (!supply_has(&supply, name) && (!supply.obstacles.count || soname_cuda_package(judge->arena, name)))
             list_add(judge->arena, &unserved, name);
     if (supply.copies.count ? unserved.count > 0 : !finding->fixes.count)
         advise_install(judge, finding, &unserved);
@@ -40,6 +41,17 @@ static void cite_uninherited_runpath(const struct judge *judge, struct finding *
     }
 }
 
+static void cite_misspelt_variable(const struct judge *judge, struct finding *finding, const struct copy *copy)
+{
+    if (!judge->facts->environment)
+        return;
+    EACH (assignment, &judge->facts->environment->misspelt)
+        if (str_has(assignment, copy->folder))
+            evidence_add(judge->arena, &finding->evidence, "note",
+                         "that folder is in %s, which is a misspelling of LD_LIBRARY_PATH",
+                         str_until(judge->arena, assignment, "="));
+}
+
 /* A name with a slash is never searched for, so only a file at that very path helps. */
 static void offer_link_at_path(const struct judge *judge, struct finding *finding, const struct request *request)
 {
@@ -50,6 +62,15 @@ static void offer_link_at_path(const struct judge *judge, struct finding *findin
         return;
     const char *path = request->attempts.items[0]->path;
     evidence_add(judge->arena, &finding->evidence, "found", "%s", copy->path)->file = copy->path;
+    if (path[0] != '/') {
+        evidence_add(judge->arena, &finding->evidence, "note",
+                     "a relative name starts from the current folder, not from the program's");
+        judge_advise(judge, finding,
+                     "start it from the folder that it was linked in, or link it again with -L and -l, so that it "
+                     "needs a plain name",
+                     (string_list){0}, false);
+        return;
+    }
     action_list actions = {0};
     action_add(judge->arena, &actions, ACTION_MAKE_FOLDER, path_folder(judge->arena, path), NULL);
     action_add(judge->arena, &actions, ACTION_LINK, path, copy->path);
@@ -73,6 +94,7 @@ void explain_off_path(const struct judge *judge, const request_list *requests)
     if (!str_eq(list_last(&finding->evidence)->label, "found") && !str_eq(list_last(&finding->evidence)->label, "not"))
         evidence_add(judge->arena, &finding->evidence, "found", "%s", copy->path)->file = copy->path;
     cite_uninherited_runpath(judge, finding, requests->items[0]);
+    cite_misspelt_variable(judge, finding, copy);
     if (requests->items[0] == judge->load->target && !judge->target->is_module)
         evidence_add(judge->arena, &finding->evidence, "note",
                      "a name with no slash is searched for, as dlopen would; give a path to check that file itself");
@@ -170,16 +192,7 @@ void explain_list_cut(const struct judge *judge, const request_list *requests)
     struct finding *finding =
         start_not_found(judge, "env-suspect", requests, "on LD_LIBRARY_PATH, but behind an entry that is not a folder");
     struct goal goal = goal_of_requests(judge, requests);
-    action_list actions = {0};
-    struct action *setting = action_add(judge->arena, &actions, ACTION_SET, "LD_LIBRARY_PATH", NULL);
-    string_list entries = str_split(judge->arena, judge->load->library_path, ":;");
-    EACH (entry, &entries) {
-        bool cuts = false;
-        EACH (attempt, &requests->items[0]->attempts)
-            cuts |= attempt->ends_list && str_eq(attempt->folder, path_without_end_slashes(judge->arena, entry));
-        if (!cuts)
-            list_add(judge->arena, &setting->values, entry);
-    }
+    action_list actions = without_entry(judge, "LD_LIBRARY_PATH", request_list_cutter(requests->items[0])->folder);
     if (!proof_offer(judge, finding, &goal, "leave that entry out", actions))
         offer_supply(judge, finding, requests);
 }

@@ -51,17 +51,6 @@ static bool wants_other_libc(const struct judge *judge, const struct request *re
            (str_eq(request->name, "libc.so") && request->asked == ASKED_NEEDED);
 }
 
-static const struct attempt *list_cutter(const struct request *request)
-{
-    const struct attempt *cutter = NULL;
-    EACH (attempt, &request->attempts) {
-        if (cutter && attempt->outcome == OUTCOME_PASSED_OVER && attempt->via == cutter->via)
-            return cutter;
-        cutter = attempt->ends_list ? attempt : cutter;
-    }
-    return NULL;
-}
-
 static bool is_denied_file(const struct attempt *attempt)
 {
     return attempt && attempt->barrier_is_file;
@@ -78,7 +67,7 @@ static explain_cause *cause_on_the_path(const struct judge *judge, const struct 
         return explain_denied;
     if (request_attempt(request, OUTCOME_BROKEN_LINK))
         return explain_link_broken;
-    if (list_cutter(request) && list_cutter(request)->via == VIA_ENV)
+    if (request_list_cutter(request) && request_list_cutter(request)->via == VIA_ENV)
         return explain_list_cut;
     return request_attempt(request, OUTCOME_OTHER_MACHINE) ? explain_wrong_architecture : NULL;
 }

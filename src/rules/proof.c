@@ -1,5 +1,6 @@
 #include "rules/proof.h"
 
+#include "base/path.h"
 #include "facts/soname.h"
 #include "rules/wording.h"
 
@@ -93,6 +94,18 @@ bool proof_offer(const struct judge *judge, struct finding *finding, const struc
         return false;
     judge_offer(judge, finding, summary, actions, trial.needs_root);
     return true;
+}
+
+action_list without_entry(const struct judge *judge, const char *variable, const char *entry)
+{
+    string_list entries = str_eq(variable, "LD_PRELOAD") ? str_words(judge->arena, judge->facts->system.preload, ": ")
+                                                         : str_split(judge->arena, judge->load->library_path, ":;");
+    action_list actions = {0};
+    struct action *setting = action_add(judge->arena, &actions, ACTION_SET, variable, NULL);
+    EACH (other, &entries)
+        if (!str_eq(path_without_end_slashes(judge->arena, other), entry))
+            list_add(judge->arena, &setting->values, other);
+    return actions;
 }
 
 const char *fault_in_words(struct arena *arena, struct fault fault)

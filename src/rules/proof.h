@@ -23,5 +23,7 @@ bool proof_holds(const struct judge *judge, const struct goal *goal, struct tria
 /* Adds the fix to the finding only if it is proved. */
 bool proof_offer(const struct judge *judge, struct finding *finding, const struct goal *goal, const char *summary,
                  action_list actions);
+/* The change that takes one entry out of LD_LIBRARY_PATH or LD_PRELOAD. */
+action_list without_entry(const struct judge *judge, const char *variable, const char *entry);
 /* "libfoo.so.1 needs libbar.so.2, which is not found", and so on. */
 const char *fault_in_words(struct arena *arena, struct fault fault);

@@ -34,6 +34,28 @@ static void advise_on_stack(const struct judge *judge, struct finding *finding, 
                  command_of(judge->arena, "patchelf --clear-execstack", path), false);
 }
 
+static void advise_on_content(const struct judge *judge, struct finding *finding, const struct attempt *attempt)
+{
+    struct arena *arena = judge->arena;
+    bool is_script = str_has(attempt->detail, "#! line");
+    if (is_script)
+        evidence_add(arena, &finding->evidence, "note",
+                     "a shell falls back to running it as a shell script; any other launcher fails");
+    if (str_has(attempt->detail, "byte-order mark"))
+        judge_advise(judge, finding, "remove the mark",
+                     command_of(arena, "sed -i 1s/^\\xef\\xbb\\xbf//", attempt->real_path), false);
+    else if (is_script)
+        judge_advise(judge, finding, "name a program in its #! line", (string_list){0}, false);
+    else if (str_has(attempt->detail, "Git LFS"))
+        judge_advise(judge, finding, "fetch the real file, in its checkout", command_of(arena, "git lfs pull", NULL),
+                     false);
+    else if (str_has(attempt->detail, "linker script"))
+        judge_advise(judge, finding, "ask for the library by its name with a version, which that file gives",
+                     command_of(arena, "cat", attempt->path), false);
+    else
+        advise_reinstall(judge, finding, attempt->path[0] == '/' ? path_fold(arena, attempt->path) : attempt->path);
+}
+
 static void advise(const struct judge *judge, struct finding *finding, const struct attempt *attempt)
 {
     struct arena *arena = judge->arena;
@@ -48,34 +70,52 @@ static void advise(const struct judge *judge, struct finding *finding, const str
         judge_advise(judge, finding, str_format(arena, "get a build of it for %s", judge->load->machine),
                      (string_list){0}, false);
     else if (attempt->outcome == OUTCOME_EXEC_STACK)
-        advise_on_stack(judge, finding, attempt->path);
-    else if (str_has(attempt->detail, "byte-order mark"))
-        judge_advise(judge, finding, "remove the mark",
-                     command_of(arena, "sed -i 1s/^\\xef\\xbb\\xbf//", attempt->path), false);
-    else if (str_has(attempt->detail, "Git LFS"))
-        judge_advise(judge, finding, "fetch the real file, in its checkout", command_of(arena, "git lfs pull", NULL),
-                     false);
+        advise_on_stack(judge, finding, attempt->real_path);
+    else if (attempt->outcome == OUTCOME_BROKEN_LINK)
+        judge_advise(judge, finding,
+                     judge->target->is_module ? "make the environment anew: the Python that it was made from is gone"
+                                              : "install what the link led to, or point it at what has taken its place",
+                     (string_list){0}, false);
     else
-        advise_reinstall(judge, finding, attempt->path[0] == '/' ? path_fold(arena, attempt->path) : attempt->path);
+        advise_on_content(judge, finding, attempt);
 }
 
-/* The search ends at the bad file, although a good one may come later or lie elsewhere. */
+static bool offer_way_round(const struct judge *judge, struct finding *finding, const struct goal *goal,
+                            const char *summary, action_list actions)
+{
+    struct trial trial = proof_try(judge, &actions);
+    const struct object *next =
+        proof_holds(judge, goal, trial) ? load_find(trial.load, goal->libraries.items[0]) : NULL;
+    if (!next)
+        return false;
+    evidence_add(judge->arena, &finding->evidence, "found", "a good copy, %s, which the loader never reaches",
+                 next->real_path)
+        ->file = next->real_path;
+    judge_offer(judge, finding, summary, actions, trial.needs_root);
+    return true;
+}
+
+/* The search ends at the bad file, although a good one may lie beside it, come later or lie elsewhere. */
 static void offer_other_copy(const struct judge *judge, struct finding *finding, const request_list *only)
 {
     const struct request *request = only->items[0];
+    const struct attempt *bad = list_last(&request->attempts);
+    const struct copy *beside = find_copy(judge, request->name, COPY_UNLINKED, COPY_USABLE);
     struct goal goal = goal_of_requests(judge, only);
-    action_list actions = {0};
-    action_add(judge->arena, &actions, ACTION_SET_ASIDE, list_last(&request->attempts)->path, NULL);
-    struct trial trial = proof_try(judge, &actions);
-    const struct object *next = proof_holds(judge, &goal, trial) ? load_find(trial.load, request->name) : NULL;
-    if (!next) {
-        supply_offer(judge, finding, &goal);
-        return;
+    action_list aside = {0};
+    action_add(judge->arena, &aside, ACTION_SET_ASIDE, bad->path, NULL);
+    action_list relink = aside;
+    relink.capacity = relink.count;
+    if (beside && beside->on_search_path && bad->outcome == OUTCOME_CORRUPT) {
+        action_add(judge->arena, &relink, ACTION_LINK, bad->path, path_name(beside->path));
+        if (offer_way_round(judge, finding, &goal, "put a link to it in the bad file's place", relink))
+            return;
     }
-    evidence_add(judge->arena, &finding->evidence, "found", "a good copy, %s, which the loader never reaches",
-                 next->tidy_path)
-        ->file = next->path;
-    judge_offer(judge, finding, "take the bad file out of its way", actions, trial.needs_root);
+    if (bad->via == VIA_ENV && offer_way_round(judge, finding, &goal, "take that folder out of LD_LIBRARY_PATH",
+                                               without_entry(judge, "LD_LIBRARY_PATH", bad->folder)))
+        return;
+    if (!offer_way_round(judge, finding, &goal, "take that file out of the way", aside))
+        supply_offer(judge, finding, &goal);
 }
 
 void rule_refused(const struct judge *judge, const struct request *request)
@@ -86,13 +126,14 @@ void rule_refused(const struct judge *judge, const struct request *request)
         explain_wrong_libc(judge, &only);
         return;
     }
-    const char *subject = request->requester || attempt->via != VIA_TARGET ? path_name(attempt->path) : "it";
+    const char *subject = str_eq(attempt->path, judge->target->label) ? "it" : path_name(attempt->path);
     const char *wanted =
         attempt->outcome == OUTCOME_OTHER_MACHINE ? str_format(judge->arena, ", not for %s", judge->load->machine) : "";
     struct finding *finding =
         judge_failure(judge, id_of(attempt), request, "%s %s%s", subject, attempt->detail, wanted);
     cite_needs(judge, finding, &only);
-    cite_attempt(judge, finding, attempt);
+    if (!str_eq(subject, "it"))
+        cite_attempt(judge, finding, attempt);
     if (attempt->via >= VIA_RPATH && wants_fixes(judge, finding))
         offer_other_copy(judge, finding, &only);
     advise(judge, finding, attempt);
@@ -110,6 +151,6 @@ void rule_executable_stack(const struct judge *judge)
                                                 "%s cannot be opened with dlopen: %s asks for an executable stack",
                                                 judge->target->title, words_for_object(object));
         list_add(judge->arena, &finding->libraries, object->name);
-        advise_on_stack(judge, finding, object->path);
+        advise_on_stack(judge, finding, object->real_path);
     }
 }

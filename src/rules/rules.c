@@ -1,5 +1,6 @@
 #include "rules/rules.h"
 
+#include "base/path.h"
 #include "rules/judge.h"
 
 /* One request for each name that fails: the one that costs the most, and of those the first. */
@@ -9,8 +10,8 @@ static request_list failed_requests(const struct judge *judge)
     string_list names = {0};
     for (enum need need = NEED_START; need < NEED_NONE; need++) {
         EACH (request, &judge->load->requests) {
-            if (request->need == need && request_failed(request) && !strings_have(&names, request->name)) {
-                list_add(judge->arena, &names, request->name);
+            if (request->need == need && request_failed(request) && !strings_have(&names, path_name(request->name))) {
+                list_add(judge->arena, &names, path_name(request->name));
                 list_add(judge->arena, &failed, request);
             }
         }
@@ -65,6 +66,35 @@ static void sort_findings(finding_list *findings, size_t first, bool by_severity
     }
 }
 
+static void absorb(struct arena *arena, struct finding *finding, const struct finding *other)
+{
+    finding->gpu_only &= other->gpu_only;
+    if (other->severity < finding->severity) {
+        finding->severity = other->severity;
+        finding->loss = other->loss;
+    }
+    EACH (name, &other->libraries)
+        strings_add_once(arena, &finding->libraries, name);
+}
+
+/* One wrong copy fails many objects, in its versions and its symbols alike. */
+static void merge_same_cause(struct arena *arena, finding_list *findings, size_t first)
+{
+    size_t kept = first;
+    for (size_t i = first; i < findings->count; i++) {
+        struct finding *finding = findings->items[i];
+        size_t twin = first;
+        while (twin < kept &&
+               !(str_eq(finding->id, "library-shadowed") && str_eq(findings->items[twin]->cause, finding->cause)))
+            twin++;
+        if (twin < kept)
+            absorb(arena, findings->items[twin], finding);
+        else
+            findings->items[kept++] = finding;
+    }
+    findings->count = kept;
+}
+
 static bool is_undecided(const unknown_list *unknowns, size_t first)
 {
     for (size_t i = first; i < unknowns->count; i++)
@@ -79,7 +109,8 @@ static void judge_target(const struct judge *judge)
     size_t first_finding = diagnosis->findings.count;
     size_t first_unknown = diagnosis->unknowns.count;
     EACH (unknown, &judge->target->unknowns)
-        list_add(judge->arena, &diagnosis->unknowns, unknown);
+        if (judge->load->libc || judge->load->is_static) /* of a Python that does not start, nothing can be asked */
+            list_add(judge->arena, &diagnosis->unknowns, unknown);
     EACH (unknown, &judge->load->unknowns)
         list_add(judge->arena, &diagnosis->unknowns, unknown);
     judge_requests(judge);
@@ -88,6 +119,7 @@ static void judge_target(const struct judge *judge)
     rule_executable_stack(judge);
     rule_framework(judge);
     sort_findings(&diagnosis->findings, first_finding, false);
+    merge_same_cause(judge->arena, &diagnosis->findings, first_finding);
     bool loads = !is_undecided(&diagnosis->unknowns, first_unknown);
     for (size_t i = first_finding; i < diagnosis->findings.count; i++) {
         const struct finding *finding = diagnosis->findings.items[i];

@@ -77,6 +77,8 @@ static const char *title_of(const struct judge *judge)
     size_t libraries = 0;
     EACH (object, &load->objects)
         libraries += !object->unloaded && object->via > VIA_INTERPRETER && object->request != load->target;
+    if (load->target->assumed)
+        return str_format(judge->arena, "%s is taken as present", judge->target->title);
     if (load->is_static)
         return str_format(judge->arena, "%s is linked statically, and needs no library", judge->target->title);
     return str_format(judge->arena, "%s loads, with %s (%s%s%s, %s)", judge->target->title,
@@ -94,8 +96,11 @@ void rule_summary(const struct judge *judge)
     if (target->framework)
         evidence_add(arena, &summary->evidence, "found", "%s, for Python %s", target->framework->folder,
                      target->python->version);
-    else if (program && judge->load->target->object != program)
-        evidence_add(arena, &summary->evidence, target->is_library ? "host" : "runs", "%s", program->tidy_path);
+    else if (program && judge->load->target->object && judge->load->target->object != program)
+        evidence_add(arena, &summary->evidence, target->is_library ? "host" : "runs", "%s%s", program->tidy_path,
+                     target->is_library || judge->load->target->object->is_shim
+                         ? ""
+                         : "; what the script itself starts or imports is not checked");
     cite_folders(judge, summary);
     if (target->framework && judge_expects_gpu(judge))
         cite_absent_options(judge, summary);

@@ -22,6 +22,12 @@ static const struct object *find_suspect(const struct judge *judge, const unboun
     return NULL;
 }
 
+static bool is_compiler_runtime(const struct object *object)
+{
+    return is_c_library(object) || str_starts(object->soname, "libstdc++.so") ||
+           str_starts(object->soname, "libgcc_s.so");
+}
+
 static void cite_winner(const struct judge *judge, struct finding *finding, const struct object *winner)
 {
     strings_add_once(judge->arena, &finding->libraries, winner->name);
@@ -35,7 +41,7 @@ static void cite_dependencies(const struct judge *judge, struct finding *finding
 {
     request_list own = {0};
     EACH (request, &needer->requests)
-        if (request->object && request->asked == ASKED_NEEDED && !is_c_library(request->object))
+        if (request->object && request->asked == ASKED_NEEDED && !is_compiler_runtime(request->object))
             list_add(judge->arena, &own, request);
     if (own.count > 3)
         return;
@@ -46,13 +52,16 @@ static void cite_dependencies(const struct judge *judge, struct finding *finding
 static void cite_symbols(const struct judge *judge, struct finding *finding, const unbound_list *unbound)
 {
     string_list names = {0};
+    bool all_lazy = true;
+    EACH (one, unbound)
+        all_lazy &= one->lazy;
     EACH (one, unbound)
         list_add(judge->arena, &names,
                  one->version ? str_format(judge->arena, "%s@%s", one->symbol, one->version) : one->symbol);
     const struct unbound *first = unbound->items[0];
     evidence_add(judge->arena, &finding->evidence, "needs", "%s, required by %s %s",
                  strings_phrase(judge->arena, &names, 4), first->needer->tidy_path,
-                 first->lazy ? "when first called" : "as it loads")
+                 all_lazy ? "when first called" : "as it loads")
         ->file = first->needer->path;
 }
 
@@ -67,6 +76,33 @@ static void advise_host(const struct judge *judge, struct finding *finding, bool
         judge->arena, python ? "whyload check --host python3" : "whyload check --host PROGRAM", judge->target->label);
     judge_advise(judge, finding, "the program that opens it may supply what is missing; check the two together",
                  command, false);
+}
+
+static void advise_rebuild(const struct judge *judge, struct finding *finding, const struct unbound *unbound)
+{
+    struct arena *arena = judge->arena;
+    const char *symbol = unbound->symbol;
+    const char *needer = words_for_object(unbound->needer);
+    bool is_standard = str_starts(symbol, "_ZSt") || str_starts(symbol, "_ZNS") || str_starts(symbol, "__gxx_") ||
+                       str_starts(symbol, "__cxa_");
+    if (is_standard && !load_find(judge->load, "libstdc++.so.6")) {
+        judge_advise(judge, finding,
+                     str_format(arena,
+                                "link %s with g++, or with -lstdc++: it uses C++'s library, but does not ask for it",
+                                needer),
+                     (string_list){0}, false);
+        return;
+    }
+    if (str_has(symbol, "cxx11"))
+        evidence_add(arena, &finding->evidence, "note",
+                     "a library that was built with _GLIBCXX_USE_CXX11_ABI=0 has no name with \"cxx11\" in it");
+    if (str_starts(symbol, "_Z"))
+        evidence_add(arena, &finding->evidence, "note", "c++filt makes such names readable");
+    judge_advise(
+        judge, finding,
+        str_format(arena, "install the releases of its libraries that %s was built with, or build it again with these",
+                   needer),
+        (string_list){0}, false);
 }
 
 static struct finding *start_finding(const struct judge *judge, const unbound_list *unbound)
@@ -109,12 +145,7 @@ static void explain_symbols(const struct judge *judge, const unbound_list *unbou
     else if (!plain)
         advise_other_libc(judge, finding);
     else
-        judge_advise(
-            judge, finding,
-            str_format(judge->arena,
-                       "install the releases of its libraries that %s was built with, or build it again with these",
-                       words_for_object(first->needer)),
-            (string_list){0}, false);
+        advise_rebuild(judge, finding, first);
 }
 
 static bool belong_together(const struct load *load, const struct unbound *a, const struct unbound *b)

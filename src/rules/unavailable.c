@@ -138,9 +138,15 @@ void advise_other_libc(const struct judge *judge, struct finding *finding)
 
 void advise_chmod(const struct judge *judge, struct finding *finding, const struct attempt *attempt)
 {
-    const char *mode = attempt->barrier_is_file ? "chmod a+r" : "chmod a+rx";
-    judge_advise(judge, finding, "give the permission, as the owner or as root",
-                 command_of(judge->arena, mode, attempt->barrier), !attempt->barrier_is_ours);
+    const char *barrier = attempt->barrier;
+    if (str_eq(barrier, "/root") || str_eq(path_folder(judge->arena, barrier), "/home"))
+        judge_advise(judge, finding,
+                     "it is in another user's home folder: run it as that user, or install it in a shared place",
+                     (string_list){0}, false);
+    else
+        judge_advise(judge, finding, "give the permission, as the owner or as root",
+                     command_of(judge->arena, attempt->barrier_is_file ? "chmod a+r" : "chmod a+x", barrier),
+                     !attempt->barrier_is_ours);
 }
 
 void explain_denied(const struct judge *judge, const request_list *requests)

@@ -203,7 +203,7 @@ def test_a_missing_link(needy, wanted, folder, fixes):
 def test_a_broken_link(needy):
     needy.program(needs=["libx.so.1"], runpath="/a")
     needy.link("/a/libx.so.1", "libx.so.1.0")
-    assert "a link to libx.so.1.0, which does not exist" in evidence(needy.fails("link-broken"))
+    assert "leads to /a/libx.so.1.0, which does not exist" in evidence(needy.fails("link-broken"))
     needy.library("/a/libx.so.1.1", soname="libx.so.1")
     finding = needy.fails("link-broken")
     assert commands(finding) == "ln -sfn libx.so.1.1 /a/libx.so.1"
@@ -273,3 +273,31 @@ def test_a_setuid_program_gets_no_advice_about_variables(needy):
     needy.shell(fix)
     needy.become(NOBODY)
     needy.works()
+
+
+def test_a_link_that_was_copied_as_text(needy):
+    needy.library("/lib/libx.so.1.2", soname="libx.so.1")
+    needy.write("/lib/libx.so.1", "libx.so.1.2")
+    finding = needy.fails("file-corrupt")
+    assert "ln -sfn libx.so.1.2 /lib/libx.so.1" in commands(finding)
+    assert needy.follow(finding) == 1
+
+
+def test_a_home_folder_is_never_opened_to_all(needy):
+    needy.become(NOBODY)
+    needy.program(needs=["libx.so.1"], runpath="/home/other/lib")
+    needy.library("/home/other/lib/libx.so.1")
+    needy.outer("/home/other").chmod(0o700)
+    assert commands(needy.fails("access-denied")) == ""
+
+
+def test_a_relative_name_is_explained_and_not_linked(world):
+    world.program(needs=["./libx.so"])
+    world.library("/app/bin/libx.so")
+    finding = world.fails("library-off-path")
+    assert (commands(finding), "current folder" in evidence(finding)) == ("", True)
+
+
+def test_the_folders_beside_a_scripts_interpreter_are_searched(needy):
+    needy.library("/app/lib/libx.so.1")
+    needy.fails("library-off-path", run=needy.write("/home/me/script", f"#!{PROGRAM}\n"))

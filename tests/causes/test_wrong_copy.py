@@ -115,3 +115,27 @@ def test_a_python_extension_alone_is_no_fault(world):
     report = world.check(world.library("/ext.so", imports=["PyModule_Create2"]))
     assert "--host python3" in commands(report.only("symbol-missing", "note"))
     assert report.ids() == []
+
+
+def test_a_copy_that_would_break_other_programs_is_not_preloaded(world):
+    world.program(needs=["libx.so.1"], imports=["f"], rpath="/old")
+    world.library("/old/libx.so.1")
+    world.library("/old/libdep.so")
+    world.library("/lib/libx.so.1", defines=["f"], needs=["libdep.so"])
+    assert "LD_PRELOAD" not in commands(world.fails("library-shadowed"))
+
+
+def test_one_wrong_copy_is_one_finding(world):
+    world.program(needs=["liba.so", "libx.so.1"], imports=["f@V2@libx.so.1"])
+    world.library("/lib/liba.so", needs=["libx.so.1"], imports=["g"])
+    world.library("/old/libx.so.1", versions={"V1": ["f"]})
+    world.library("/lib/libx.so.1", versions={"V2": ["f", "g"]})
+    world.env["LD_LIBRARY_PATH"] = "/old"
+    assert world.agree().ids() == ["library-shadowed"]
+
+
+def test_cxx_that_was_linked_as_c(world):
+    plugin = world.library("/plugin.so", imports=["_ZSt9terminatev"])
+    finding = world.check("--host", world.program("/bin/python3"), plugin).only("symbol-missing")
+    assert finding["title"].startswith("/plugin.so will not load: ")
+    assert "-lstdc++" in finding["fixes"][0]["summary"]

@@ -19,6 +19,8 @@ SETTING = "LD_LIBRARY_PATH=/my libs"
     "content",
     [
         SETTING.encode(),
+        b"TOP=/my\nLD_LIBRARY_PATH=${TOP} libs\n",
+        b'TOP=/my\nexport LD_LIBRARY_PATH="$TOP libs$LD_LIBRARY_PATH"\n',
         f"\ufeff{SETTING}\r\n".encode(),
         f"A=1\r\n{SETTING}\r\n".encode("utf-16"),
         b'# ours\n\n  export LD_LIBRARY_PATH="/my libs"  # for CUDA\n',
@@ -34,6 +36,12 @@ def test_an_environment_file_as_people_save_it(world, tmp_path, content):
     (tmp_path / "env").write_bytes(content)
     report = whyload("check", "--root", world.root, "--env-file", tmp_path / "env", PROGRAM)
     assert (report.findings, report.path("libx.so")) == ([], "/my libs/libx.so")
+
+
+@pytest.mark.parametrize("line", ["LD_LIBRARY_PATH=$TOP", "LD_LIBRARY_PATH='${TOP}'", 'LD_LIBRARY_PATH="\\$TOP"'])
+def test_a_reference_that_was_never_expanded_stays(tmp_path, line):
+    (tmp_path / "env").write_text(f"TOP=/usr\n{line}\n")
+    whyload("check", "--env-file", tmp_path / "env", "/bin/ls").only("env-suspect", "note")
 
 
 def test_an_environment_file_takes_the_place_of_ours(tmp_path):

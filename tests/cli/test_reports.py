@@ -25,7 +25,7 @@ def broken(world):
 
 
 def test_text(broken):
-    assert broken.whyload("check", PROGRAM).stdout == (
+    assert broken.whyload_inside("check", PROGRAM).stdout.replace("sudo ", "") == (
         "error[library-off-path]: /app/bin/prog will not start: libx.so.1 is installed where the loader does not look\n"
         "  needs     libx.so.1, required by prog\n"
         "  searched  its RUNPATH (/a), ld.so.cache, the default folders; LD_LIBRARY_PATH is not set\n"
@@ -140,3 +140,13 @@ def test_a_terminal_gets_colour_and_wrapped_prose(broken, env, coloured):
     assert (b"\x1b[" in text) == coloured
     prose = [line for line in re.sub("\x1b.*?m", "", text.decode()).splitlines() if not line.startswith(" " * 14)]
     assert 60 < max(map(len, prose)) <= 80
+
+
+def test_output_never_replaces_a_program(broken):
+    before = broken.outer(PROGRAM).read_bytes()
+    assert broken.whyload("check", "--output", PROGRAM[1:], PROGRAM).returncode == 2
+    assert broken.outer(PROGRAM).read_bytes() == before
+
+
+def test_a_fix_for_a_root_says_where_to_run_it(broken):
+    assert all(fix["summary"].startswith("inside the root, ") for fix in broken.check().findings[0]["fixes"])

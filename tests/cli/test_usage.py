@@ -22,7 +22,7 @@ from support.whyload import CHECKOUT, STATIC_WHYLOAD, run_whyload, whyload
         (["check", "--host", "/bin/ls"], "needs a library"),
         (["check", "--root", "/no/such/root"], "No such file"),
         (["check", "--root", "/etc/passwd"], "Not a directory"),
-        (["check", "--search", "/no/such/folder"], "no such folder"),
+        (["check", "--search", "/no/such/folder"], "No such file"),
         (["check", "--env-file", "/no/such/file"], "cannot read"),
         (["check", "--env-file", "/bin/ls"], "not a text file"),
         (["check", "--driver", "12.2"], "not a driver version"),

@@ -90,7 +90,7 @@ def test_env_in_a_script(with_env, line, ids):
 )
 def test_a_script_saved_on_windows(world, start, end, finding_id):
     script = world.write("/script", f"{start}#!{world.program()}{end}")
-    fix = commands(world.fails(finding_id, run=script))
+    fix = commands(world.fails(finding_id, run=world.link("/link", script)))
     subprocess.run(fix.replace(script, str(world.outer(script))), shell=True, check=True)
     world.works(run=script)
 
@@ -140,3 +140,15 @@ def test_our_environment_does_not_reach_into_a_root(world):
     world.program(needs=["libx.so"])
     world.library("/a/libx.so")
     assert whyload("check", "--root", world.root, PROGRAM, env={"LD_LIBRARY_PATH": "/a"}).verdict == "broken"
+
+
+def test_a_library_that_can_be_run_is_still_a_library(world):
+    source = f'const char loader[] __attribute__((section(".interp"))) = "{world.loader.interpreter}";'
+    world.outer(world.library("/module.so", soname=None, source=source)).chmod(0o644)
+    assert world.check("/module.so").findings == []
+
+
+def test_a_command_may_be_named_like_a_soname(world):
+    assert world.check("tool.so").verdict == "broken"
+    world.program("/bin/tool.so")
+    assert world.check("tool.so").verdict == "ok"

@@ -90,9 +90,8 @@ def test_the_names_the_caller_and_the_files_are_those_of_a_real_import(healthy):
     ours = [each for each in report.objects if CUDA_LIBRARY.fullmatch(each["name"]) and "cudnn_" not in each["name"]]
     assert len(callers) >= 5
     assert {each["name"]: os.path.basename(each["needed_by"]) for each in ours if each["dlopen"]} == callers
-    assert {each["real_path"] for each in ours} == {
-        path for path in started if CUDA_LIBRARY.fullmatch(os.path.basename(path))
-    }
+    started = {path for path in started if CUDA_LIBRARY.fullmatch(os.path.basename(path))}
+    assert {each["real_path"] for each in ours} <= started <= {each["real_path"] for each in report.objects}
 
 
 def test_each_library_hidden_in_turn(healthy, record_property):

@@ -82,7 +82,7 @@ def test_the_folders_searched_are_the_interpreters_own(base, tmp_path):
     if ask(base, WHERE):
         assert report.objects[0]["name"].startswith(ask(base, WHERE))
     elif report.verdict == "unknown":
-        assert "a .pth file runs code" in report.unknowns[0]["what"]
+        assert ".pth runs code" in report.unknowns[0]["what"]
     else:
         assert report.only("python-module-missing")["evidence"][0]["text"].endswith(real)
 
@@ -111,7 +111,8 @@ def test_a_wrapper_script_and_another_module_are_not_guessed_at(base, tmp_path):
 
 def test_a_venv_whose_interpreter_is_gone(base, tmp_path):
     (tmp_path / "python").symlink_to("/nonexistent/python3")
-    whyload("check", "-m", "tensorflow", "--python", tmp_path / "python").only("link-broken")
+    report = whyload("check", "-m", "tensorflow", "--python", tmp_path / "python")
+    assert ("anew" in report.only("link-broken")["fixes"][0]["summary"], report.unknowns) == (True, [])
 
 
 @pytest.mark.parametrize(
@@ -141,3 +142,6 @@ def test_a_pyenv_shim_is_followed_as_pyenv_would(world):
     assert chosen() == "/pyenv/versions/3.11.10/bin/python3"
     world.env["PYENV_VERSION"] = "2.7.18:3.11.9"
     assert chosen() == "/pyenv/versions/3.11.9/bin/python3"
+    world.outer("/usr/bin/python3").unlink()
+    world.env["PYENV_VERSION"] = "2.7.18"
+    world.check("python3").only("interpreter-missing")

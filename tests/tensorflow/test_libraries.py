@@ -191,3 +191,12 @@ def test_cudnn_9_finds_a_part_by_its_whole_version(machine):
     assert machine.check(front).only("library-missing")["libraries"] == ["libcudnn_graph.so.9"]
     machine.library("/lib/libcudnn_graph.so.9.19.0", soname="libcudnn_graph.so.9")
     assert machine.check(front).findings == []
+
+
+@pytest.mark.parametrize(
+    ("tag", "ids"), [("cp311-cp311", []), ("cp39-abi3", []), ("cp37-cp37m", ["python-abi-mismatch"])]
+)
+def test_a_build_for_another_python(machine, tag, ids):
+    install_cuda(machine, PACKAGE)
+    machine.write(f"{SITE}/tensorflow-2.14.0.dist-info/WHEEL", f"Wheel-Version: 1.0\nTag: {tag}-linux_x86_64\n")
+    assert machine.check(*TARGET).ids() == ids
