@@ -15,8 +15,13 @@ struct bytes {
 struct byte_source {
     uint64_t size;
     struct bytes (*read)(struct byte_source *source, uint64_t offset, uint64_t size);
-    struct bytes (*map)(struct byte_source *source);
+    struct bytes (*map)(struct byte_source *source, uint64_t offset, uint64_t size); /* for what is only probed */
 };
+
+static inline struct bytes bytes_of_whole(struct byte_source *source)
+{
+    return source->map(source, 0, source->size);
+}
 
 static inline bool bytes_hold(struct bytes bytes, uint64_t offset, uint64_t size)
 {

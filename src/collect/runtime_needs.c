@@ -33,7 +33,7 @@ static void open_declared(struct arena *arena, struct process *process, const st
 static bool mentions(const struct image *image, const char *text)
 {
     struct byte_source *source = &image->file->source;
-    return !text || source->size > MOST_SEARCHED_SIZE || bytes_find(source->map(source), text).size;
+    return !text || source->size > MOST_SEARCHED_SIZE || bytes_find(bytes_of_whole(source), text).size;
 }
 
 static bool is_caller(const struct object *object, const char *caller)

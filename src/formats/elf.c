@@ -182,12 +182,30 @@ uint64_t elf_tag(const struct elf *elf, uint64_t tag)
     return value;
 }
 
-struct bytes elf_table(const struct elf *elf, uint64_t tag)
+/* A table with no stated size ends where the next one starts, at the latest. */
+static uint64_t room_before_next_table(const struct elf *elf, uint64_t address)
+{
+    static const uint64_t tags[] = {DT_HASH,    DT_GNU_HASH, DT_SYMTAB, DT_STRTAB, DT_VERSYM, DT_VERDEF,
+                                    DT_VERNEED, DT_RELA,     DT_REL,    DT_JMPREL, DT_INIT};
+    uint64_t room = UINT64_MAX;
+    for (uint64_t at = 0, tag = 0, value = 0; next_tag(elf, &at, &tag, &value);)
+        for (size_t i = 0; i < COUNT(tags); i++)
+            if (tag == tags[i] && value > address && value - address < room)
+                room = value - address;
+    return room;
+}
+
+struct bytes elf_table(const struct elf *elf, uint64_t tag, uint64_t size_tag)
 {
     uint64_t address = 0;
     uint64_t offset = 0;
-    uint64_t size = find_tag(elf, tag, &address) ? locate(elf, address, &offset) : 0;
-    return size ? bytes_slice(elf->source->map(elf->source), offset, size) : (struct bytes){0};
+    uint64_t size = 0;
+    if (!find_tag(elf, tag, &address))
+        return (struct bytes){0};
+    if (!find_tag(elf, size_tag, &size))
+        size = room_before_next_table(elf, address);
+    uint64_t room = locate(elf, address, &offset);
+    return elf->source->map(elf->source, offset, size < room ? size : room);
 }
 
 bool elf_is_pie(const struct elf *elf)

@@ -59,8 +59,8 @@ const struct elf_segment *elf_find_segment(const struct elf *elf, uint32_t type)
 bool elf_has_tag(const struct elf *elf, uint64_t tag);
 /* Zero if the tag is absent. */
 uint64_t elf_tag(const struct elf *elf, uint64_t tag);
-/* The bytes from the address that a tag holds to the end of its segment. Maps the file. */
-struct bytes elf_table(const struct elf *elf, uint64_t tag);
+/* Maps the table at the address that a tag holds. `size_tag` is DT_NULL for one that has no such tag. */
+struct bytes elf_table(const struct elf *elf, uint64_t tag, uint64_t size_tag);
 
 bool elf_is_pie(const struct elf *elf);
 bool elf_is_program(const struct elf *elf);

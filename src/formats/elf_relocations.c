@@ -22,7 +22,7 @@ static bool open_next_table(struct elf_relocations *walk)
     size_t at = walk->tables_opened++;
     uint64_t kind = tables[at].tag == DT_JMPREL ? elf_tag(elf, DT_PLTREL) : tables[at].tag;
     walk->entry_size = (elf->is_64_bit ? 8ULL : 4ULL) * (kind == DT_RELA ? 3 : 2);
-    struct bytes whole = bytes_slice(elf_table(elf, tables[at].tag), 0, elf_tag(elf, tables[at].size_tag));
+    struct bytes whole = elf_table(elf, tables[at].tag, tables[at].size_tag);
     walk->rest = bytes_slice(whole, elf_tag(elf, tables[at].relative_count_tag) * walk->entry_size, UINT64_MAX);
     return true;
 }

@@ -10,8 +10,7 @@ static const char *string_at(const struct elf_symbols *symbols, uint64_t offset)
 /* Cut after its last NUL, so that every offset within it starts a whole string. */
 static struct bytes string_table(const struct elf *elf)
 {
-    uint64_t size = elf_has_tag(elf, DT_STRSZ) ? elf_tag(elf, DT_STRSZ) : UINT64_MAX;
-    struct bytes strings = bytes_slice(elf_table(elf, DT_STRTAB), 0, size);
+    struct bytes strings = elf_table(elf, DT_STRTAB, DT_STRSZ);
     while (strings.size && strings.data[strings.size - 1])
         strings.size--;
     return strings;
@@ -35,7 +34,7 @@ static struct bytes next_record(struct bytes record, size_t link_offset)
 
 static void read_defined_versions(struct arena *arena, struct elf_symbols *symbols)
 {
-    for (struct bytes record = elf_table(symbols->elf, DT_VERDEF);
+    for (struct bytes record = elf_table(symbols->elf, DT_VERDEF, DT_NULL);
          record.size >= sizeof(Elf64_Verdef) && symbols->defined_versions.count <= VERSION_INDEX_MASK;
          record = next_record(record, offsetof(Elf64_Verdef, vd_next))) {
         const char *name = string_at(symbols, bytes_u32(next_record(record, offsetof(Elf64_Verdef, vd_aux)), 0));
@@ -48,7 +47,7 @@ static void read_defined_versions(struct arena *arena, struct elf_symbols *symbo
 
 static void read_needed_versions(struct arena *arena, struct elf_symbols *symbols)
 {
-    for (struct bytes need = elf_table(symbols->elf, DT_VERNEED); need.size >= sizeof(Elf64_Verneed);
+    for (struct bytes need = elf_table(symbols->elf, DT_VERNEED, DT_NULL); need.size >= sizeof(Elf64_Verneed);
          need = next_record(need, offsetof(Elf64_Verneed, vn_next))) {
         const char *file = string_at(symbols, bytes_u32(need, offsetof(Elf64_Verneed, vn_file)));
         for (struct bytes record = next_record(need, offsetof(Elf64_Verneed, vn_aux));
@@ -66,11 +65,11 @@ static void read_needed_versions(struct arena *arena, struct elf_symbols *symbol
 struct elf_symbols *elf_symbols_read(struct arena *arena, const struct elf *elf)
 {
     struct elf_symbols *symbols = NEW(arena, struct elf_symbols, .elf = elf);
-    symbols->table = elf_table(elf, DT_SYMTAB);
+    symbols->table = elf_table(elf, DT_SYMTAB, DT_NULL);
     symbols->strings = string_table(elf);
-    symbols->gnu_hash = elf_table(elf, DT_GNU_HASH);
-    symbols->sysv_hash = elf_table(elf, DT_HASH);
-    symbols->version_table = elf_table(elf, DT_VERSYM);
+    symbols->gnu_hash = elf_table(elf, DT_GNU_HASH, DT_NULL);
+    symbols->sysv_hash = elf_table(elf, DT_HASH, DT_NULL);
+    symbols->version_table = elf_table(elf, DT_VERSYM, DT_NULL);
     read_needed_versions(arena, symbols);
     read_defined_versions(arena, symbols);
     return symbols;

@@ -10,7 +10,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-enum { LEAST_READ = 2048, MOST_TEXT = 16 << 20 };
+enum { LEAST_READ = 2048, MOST_TEXT = 16 << 20, MOST_MAPPED_WHOLE = 8 << 20, LARGEST_PAGE = 64 << 10 };
 
 static void close_open_file(struct host_shared *shared)
 {
@@ -49,17 +49,28 @@ static struct bytes read_range(struct byte_source *source, uint64_t offset, uint
     return bytes_slice(file->window, offset - file->window_offset, size);
 }
 
-static struct bytes map_whole(struct byte_source *source)
+static struct bytes map_pages(struct host_file *file, uint64_t offset, uint64_t size)
+{
+    uint64_t skipped = offset % LARGEST_PAGE;
+    void *memory = mmap(NULL, skipped + size, PROT_READ, MAP_PRIVATE, descriptor_of(file), (off_t)(offset - skipped));
+    if (memory == MAP_FAILED) /* some file systems cannot map; reading also brings a lack of memory to light */
+        return read_range(&file->source, offset, size);
+    struct bytes *mapping = NEW(file->host->arena, struct bytes, memory, skipped + size);
+    list_add(file->host->arena, &file->host->shared->mappings, mapping);
+    return bytes_slice(*mapping, skipped, size);
+}
+
+/* One mapping serves a small file. Large ones are mapped in parts, since clusters limit the address space. */
+static struct bytes map_range(struct byte_source *source, uint64_t offset, uint64_t size)
 {
     struct host_file *file = (struct host_file *)source;
-    if (!file->mapping.data && source->size) {
-        void *memory = mmap(NULL, source->size, PROT_READ, MAP_PRIVATE, descriptor_of(file), 0);
-        if (memory == MAP_FAILED) /* some file systems cannot map; reading also brings a lack of memory to light */
-            return file->mapping = read_range(source, 0, source->size);
-        file->mapping = (struct bytes){memory, source->size};
-        list_add(file->host->arena, &file->host->shared->mapped, file);
-    }
-    return file->mapping;
+    if (offset >= source->size || !size)
+        return (struct bytes){0};
+    if (source->size > MOST_MAPPED_WHOLE)
+        return map_pages(file, offset, size < source->size - offset ? size : source->size - offset);
+    if (!file->mapping.data)
+        file->mapping = map_pages(file, 0, source->size);
+    return bytes_slice(file->mapping, offset, size);
 }
 
 static struct host_file *open_regular(struct host *host, const char *path, int *error)
@@ -72,7 +83,7 @@ static struct host_file *open_regular(struct host *host, const char *path, int *
         *error = S_ISDIR(found.node->mode) ? EISDIR : ENXIO;
         return NULL;
     }
-    struct host_file *file = NEW(host->arena, struct host_file, .source = {found.node->size, read_range, map_whole},
+    struct host_file *file = NEW(host->arena, struct host_file, .source = {found.node->size, read_range, map_range},
                                  .host = host, .real_path = found.real_path);
     *error = descriptor_of(file) < 0 ? errno : 0;
     return *error ? NULL : file;
@@ -98,7 +109,7 @@ struct bytes host_map(struct host *host, const char *path)
 {
     int error = 0;
     struct host_file *file = open_regular(host, path, &error);
-    return file ? map_whole(&file->source) : (struct bytes){0};
+    return file ? map_range(&file->source, 0, UINT64_MAX) : (struct bytes){0};
 }
 
 static int read_to_end(int descriptor, struct buffer *out)
@@ -157,7 +168,7 @@ int host_write_output(const char *path, const char *text, size_t length)
 void host_close_files(struct host *host)
 {
     close_open_file(host->shared);
-    EACH (file, &host->shared->mapped)
-        munmap((void *)file->mapping.data, file->mapping.size);
-    host->shared->mapped.count = 0;
+    EACH (mapping, &host->shared->mappings)
+        munmap((void *)mapping->data, mapping->size);
+    host->shared->mappings.count = 0;
 }

@@ -6,7 +6,7 @@
 struct host_shared {
     struct map nodes;    /* real path -> struct node */
     struct map listings; /* real path -> listing */
-    LIST(struct host_file *) mapped;
+    LIST(const struct bytes *) mappings;
     struct host_file *open_file; /* one at a time, so that any number of libraries fit */
     int descriptor;
 };

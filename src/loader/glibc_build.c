@@ -20,7 +20,7 @@ static const char *version_from_surroundings(struct host *host, const struct ima
 const struct glibc_build *glibc_identify(struct catalog *catalog, struct host *host, struct image *loader)
 {
     if (!loader->glibc)
-        loader->glibc = glibc_build_read(catalog->arena, loader->file->source.map(&loader->file->source));
+        loader->glibc = glibc_build_read(catalog->arena, bytes_of_whole(&loader->file->source));
     if (loader->glibc && !loader->glibc->version)
         loader->glibc->version = version_from_surroundings(host, loader);
     return loader->glibc;

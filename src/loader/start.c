@@ -76,7 +76,7 @@ static bool choose_libc(struct process *process, struct image *loader)
     process->glibc = glibc_identify(process->catalog, process->host, loader);
     if (process->glibc && process->glibc->version)
         process->libc = &glibc_model;
-    else if (is_musl_loader(loader->file->source.map(&loader->file->source)))
+    else if (is_musl_loader(bytes_of_whole(&loader->file->source)))
         process->libc = &musl_model;
     else
         process_cannot_tell(process,

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from support.whyload import CHECKOUT, WHYLOAD, whyload
+from support.whyload import CHECKOUT, STATIC_WHYLOAD, WHYLOAD, read_report, run_whyload, whyload
 from support.world import PROGRAM
 
 SETTING = "LD_LIBRARY_PATH=/my libs"
@@ -97,6 +97,23 @@ def test_damaged_files_end_in_a_report(world, victim):
         assert done.stdout or done.returncode == 2, done.stderr
         verdicts.add(done.returncode)
     assert {0, 1} <= verdicts <= {0, 1, 2, 3}
+
+
+def test_a_huge_library_fits_a_small_address_space(world):
+    world.program(needs=["libx.so"], runpath="/a", imports=["f", "absent"])
+    os.truncate(world.outer(world.library("/a/libx.so", defines=["f"])), 4 << 30)
+    limited = [
+        "-c",
+        'ulimit -v 100000; exec "$@"',
+        "sh",
+        STATIC_WHYLOAD,
+        "check",
+        "--json",
+        "--root",
+        world.root,
+        PROGRAM,
+    ]
+    assert "the symbol absent" in read_report(run_whyload(*limited, program="sh")).only("symbol-missing")["title"]
 
 
 def test_a_pipe_in_a_librarys_place_does_not_block(world):

@@ -10,7 +10,7 @@ import pytest
 
 from support.needs import need_tool
 from support.whyload import WHYLOAD, commands
-from support.world import PROGRAM
+from support.world import NOBODY, PROGRAM
 
 NASTY = "lib\x1b[31m\n\"'`*<b>\\\u202e\udcff.so"
 
@@ -25,7 +25,7 @@ def broken(world):
 
 
 def test_text(broken):
-    assert broken.whyload_inside("check", PROGRAM).stdout.replace("sudo ", "") == (
+    assert broken.whyload_inside("check", PROGRAM).stdout == (
         "error[library-off-path]: /app/bin/prog will not start: libx.so.1 is installed where the loader does not look\n"
         "  needs     libx.so.1, required by prog\n"
         "  searched  its RUNPATH (/a), ld.so.cache, the default folders; LD_LIBRARY_PATH is not set\n"
@@ -150,3 +150,9 @@ def test_output_never_replaces_a_program(broken):
 
 def test_a_fix_for_a_root_says_where_to_run_it(broken):
     assert all(fix["summary"].startswith("inside the root, ") for fix in broken.check().findings[0]["fixes"])
+
+
+def test_only_an_ordinary_user_is_told_to_use_sudo(broken):
+    broken.become(NOBODY)
+    text = broken.whyload_inside("check", PROGRAM).stdout
+    assert "| sudo tee -a /etc/ld.so.conf.d/whyload.conf\n              sudo ldconfig\n" in text
