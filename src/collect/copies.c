@@ -79,6 +79,17 @@ static bool belongs_to_other_cuda(struct arena *arena, const struct place *place
     return other_runtime && !str_starts(name, "libcudart");
 }
 
+/* An image that we unpacked ourselves has us for an owner, where it will have root. */
+static bool others_may_write(struct host *host, const char *folder)
+{
+    for (; !str_eq(folder, "/"); folder = path_folder(host->arena, folder)) {
+        const struct node *node = host_find(host, folder).node;
+        if (!node || (node->mode & S_IWOTH) || (node->uid != 0 && !(host->root && node->uid == host->uid)))
+            return true;
+    }
+    return false;
+}
+
 static bool shadows_system(struct host *host, const struct place *place, const struct load *load)
 {
     EACH (name, &place->libraries)
@@ -112,7 +123,7 @@ static struct copy *describe(struct catalog *catalog, struct host *host, const s
         if (belongs_to_other_cuda(arena, place, image, load, name))
             copy->match = COPY_OTHER_VERSION;
         copy->in_conda = host_is_folder(host, path_join(arena, place->folder, "../conda-meta"));
-        copy->shadows_system = shadows_system(host, place, load);
+        copy->unfit_for_all = others_may_write(host, place->real_folder) || shadows_system(host, place, load);
     }
     return copy;
 }

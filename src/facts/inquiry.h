@@ -23,9 +23,9 @@ struct copy {
     const char *detail;  /* why it is not usable */
     bool on_search_path; /* the loader looked in its folder, for this or another library that failed */
     bool in_ld_so_conf;
-    bool preferred;      /* in the target's own Python environment, or where --search points */
-    bool in_conda;       /* such a folder holds its own copies of many system libraries */
-    bool shadows_system; /* its folder holds a name that a default folder has too */
+    bool preferred;     /* in the target's own Python environment, or where --search points */
+    bool in_conda;      /* such a folder holds its own copies of many system libraries */
+    bool unfit_for_all; /* its folder is not root's alone, or holds a name that a default folder has too */
 };
 
 typedef LIST(const struct copy *) copy_list;

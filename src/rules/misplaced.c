@@ -6,12 +6,26 @@
 #include "rules/supply.h"
 #include "rules/wording.h"
 
+static bool borrows_from_other_environment(const struct supply *supply)
+{
+    EACH (supplied, &supply->copies)
+        if (!supplied->copy->preferred && (supplied->copy->in_conda || str_has(supplied->copy->folder, "-packages/")))
+            return true;
+    return false;
+}
+
 static void offer_supply(const struct judge *judge, struct finding *finding, const request_list *requests)
 {
     struct goal goal = goal_of_requests(judge, requests);
     if (!wants_fixes(judge, finding))
         return;
     struct supply supply = supply_offer(judge, finding, &goal);
+    if (judge->target->framework && borrows_from_other_environment(&supply)) {
+        evidence_add(judge->arena, &finding->evidence, "note",
+                     "that is another environment: its copies serve only until it changes");
+        advise_install(judge, finding, &goal.libraries);
+        return;
+    }
     string_list unserved = {0};
     EACH (name, &goal.libraries)
         if (!supply_has(&supply, name) && (!supply.obstacles.count || soname_cuda_package(judge->arena, name)))
@@ -91,7 +105,10 @@ void explain_off_path(const struct judge *judge, const request_list *requests)
     if (by_name.count)
         offer_supply(judge, finding, &by_name);
     const struct copy *copy = find_copy(judge, requests->items[0]->name, COPY_EXACT, COPY_USABLE);
-    if (!str_eq(list_last(&finding->evidence)->label, "found") && !str_eq(list_last(&finding->evidence)->label, "not"))
+    bool says_where = false;
+    EACH (line, &finding->evidence)
+        says_where |= str_eq(line->label, "found") || str_eq(line->label, "not");
+    if (!says_where)
         evidence_add(judge->arena, &finding->evidence, "found", "%s", copy->path)->file = copy->path;
     cite_uninherited_runpath(judge, finding, requests->items[0]);
     cite_misspelt_variable(judge, finding, copy);
@@ -204,6 +221,8 @@ void explain_env_dropped(const struct judge *judge, const request_list *requests
     struct finding *finding = start_not_found(judge, "env-dropped", requests, cause);
     struct goal goal = goal_of_requests(judge, requests);
     supply_offer(judge, finding, &goal);
-    judge_advise(judge, finding, "link the program with an absolute RUNPATH, which a privileged program does follow",
-                 (string_list){0}, false);
+    judge_advise(
+        judge, finding,
+        "keep the library in a folder that only root can write to, and link the program with that as its RUNPATH",
+        (string_list){0}, false);
 }

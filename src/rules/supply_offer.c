@@ -111,8 +111,7 @@ static bool suits_all_users(const struct judge *judge, const struct supply *supp
     EACH (supplied, &supply->copies) {
         const char *folder = supplied->copy->folder;
         const char *home = judge->facts->system.home;
-        bool personal = path_within(folder, "/home") || path_within(folder, "/tmp") ||
-                        (!str_eq(home, "/") && home && *home && path_within(folder, home));
+        bool personal = home && *home && !str_eq(home, "/") && path_within(folder, home);
         if (personal || str_has(folder, "-packages/") || supplied->copy->in_ld_so_conf)
             return false;
     }
@@ -134,8 +133,7 @@ struct supply supply_offer(const struct judge *judge, struct finding *finding, c
     if (!first.copies.count)
         return first;
     if (secure) {
-        judge_offer(judge, finding, "add the folder to the system's list, if only root can write to it", first.actions,
-                    true);
+        judge_offer(judge, finding, for_all, first.actions, true);
         return first;
     }
     if (!offer_links(judge, finding, goal, &first) || !uses_links(&first))

@@ -36,7 +36,7 @@ bool supply_has(const struct supply *supply, const char *name)
 
 static bool is_open(const struct planner *planner, const struct copy *copy)
 {
-    bool unsafe_for_all = copy->in_conda || copy->shadows_system || copy->match != COPY_EXACT;
+    bool unsafe_for_all = copy->in_conda || copy->unfit_for_all || copy->match != COPY_EXACT;
     return copy_could_serve(copy) && !strings_have(&planner->rejected, copy->path) &&
            !(planner->way == SUPPLY_BY_LDCONFIG && unsafe_for_all);
 }

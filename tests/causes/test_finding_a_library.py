@@ -301,3 +301,10 @@ def test_a_relative_name_is_explained_and_not_linked(world):
 def test_the_folders_beside_a_scripts_interpreter_are_searched(needy):
     needy.library("/app/lib/libx.so.1")
     needy.fails("library-off-path", run=needy.write("/home/me/script", f"#!{PROGRAM}\n"))
+
+
+def test_a_folder_that_anyone_may_write_is_never_offered_to_all_users(needy):
+    needy.library("/opt/shared/lib/libx.so.1")
+    assert "ldconfig" in commands(needy.fails("library-off-path"))
+    needy.outer("/opt/shared").chmod(0o777)
+    assert "ldconfig" not in commands(needy.fails("library-off-path"))

@@ -200,3 +200,11 @@ def test_a_build_for_another_python(machine, tag, ids):
     install_cuda(machine, PACKAGE)
     machine.write(f"{SITE}/tensorflow-2.14.0.dist-info/WHEEL", f"Wheel-Version: 1.0\nTag: {tag}-linux_x86_64\n")
     assert machine.check(*TARGET).ids() == ids
+
+
+def test_copies_in_another_environment_come_with_the_command_to_get_its_own(machine):
+    machine.mkdir("/opt/conda/conda-meta")
+    install_cuda(machine, "/opt/conda/lib")
+    links, install = agree(machine).only("library-off-path")["fixes"]
+    assert machine.follow({"fixes": [links]}, run=PYTHON) == 1
+    assert install["commands"] == [f"{PYTHON} -m pip install 'tensorflow[and-cuda]==2.14.0'"]
