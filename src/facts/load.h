@@ -85,8 +85,7 @@ struct object {
     const struct request *request; /* the one that loaded it */
     request_list requests;
     bool is_program;
-    bool is_shim; /* a script of pyenv's */
-    bool dlopened;
+    bool is_shim;  /* a script of pyenv's */
     bool unloaded; /* its dlopen failed, and was taken back */
     bool wants_executable_stack;
     bool has_runpath;

@@ -19,7 +19,6 @@ static enum elf_damage read_header(struct elf *elf)
     elf->type = (uint16_t)FIELD(elf, elf->head, Ehdr, e_type);
     elf->machine = (uint16_t)FIELD(elf, elf->head, Ehdr, e_machine);
     elf->version = (uint32_t)FIELD(elf, elf->head, Ehdr, e_version);
-    elf->entry = FIELD(elf, elf->head, Ehdr, e_entry);
     if (elf->head.size < (elf->is_64_bit ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr)))
         return ELF_TOO_SHORT;
     if (elf->type == ET_DYN || elf->type == ET_EXEC)

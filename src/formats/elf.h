@@ -41,7 +41,6 @@ struct elf {
     uint16_t type;
     uint16_t machine;
     uint32_t version;
-    uint64_t entry;
     uint64_t full_size; /* where the last segment ends */
     LIST(const struct elf_segment *) segments;
     struct bytes dynamic;

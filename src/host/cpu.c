@@ -74,7 +74,7 @@ static void read_features(struct arena *arena, struct cpu *cpu)
 }
 #endif
 
-uint16_t host_machine(void)
+static uint16_t host_machine(void)
 {
 #if defined(__x86_64__)
     return EM_X86_64;

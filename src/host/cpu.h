@@ -11,5 +11,4 @@ struct cpu {
     string_list features; /* named as in GLIBC_TUNABLES; none unless it is an x86 */
 };
 
-uint16_t host_machine(void);
 struct cpu host_cpu(struct arena *arena);

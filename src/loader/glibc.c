@@ -6,7 +6,7 @@ static void prepare(struct process *process)
     process->load.libc_version = process->glibc->version;
     process->load.default_folders = process->glibc->default_folders;
     EACH (folder, &process->glibc->default_folders)
-        search_list_add(process, &process->default_folders, folder, OUTCOME_LOADED, NULL);
+        search_list_add(process, &process->default_folders, folder, NOT_EXCLUDED, NULL);
     process->library_path = glibc_path_list(process, process->program, process->load.library_path, ":;");
     EACH (folder, &process->library_path) {
         if (process->load.secure) {

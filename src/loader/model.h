@@ -4,6 +4,8 @@
 #include "formats/ld_cache.h"
 #include "loader/process.h"
 
+#define NOT_EXCLUDED OUTCOME_LOADED
+
 struct search_folder {
     const char *path;       /* empty for the current folder */
     const char *as_written; /* with any slashes at its end, which musl keeps */

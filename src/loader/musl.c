@@ -28,11 +28,11 @@ static void prepare(struct process *process)
     const char *file = path_file(process);
     bool absent = host_find(process->host, file).error == ENOENT;
     const char *folders = absent ? "/lib:/usr/local/lib:/usr/lib" : host_read_text(process->host, file);
-    process->default_folders = path_list(process, folders, OUTCOME_LOADED, NULL);
+    process->default_folders = path_list(process, folders, NOT_EXCLUDED, NULL);
     EACH (folder, &process->default_folders)
         list_add(process->arena, &process->load.default_folders, folder->path);
     process->library_path =
-        path_list(process, process->load.library_path, process->load.secure ? OUTCOME_SECURE_MODE : OUTCOME_LOADED,
+        path_list(process, process->load.library_path, process->load.secure ? OUTCOME_SECURE_MODE : NOT_EXCLUDED,
                   "a privileged program ignores LD_LIBRARY_PATH");
 }
 
@@ -54,7 +54,7 @@ static search_list expand_rpath(struct process *process, const struct module *mo
         return path_list(process, out.text, OUTCOME_SECURE_MODE, "a privileged program drops a list with $ORIGIN");
     if (strchr(text, '$') && !module->origin)
         return path_list(process, out.text, OUTCOME_PASSED_OVER, "without /proc musl drops a list with $ORIGIN");
-    return path_list(process, out.text, OUTCOME_LOADED, NULL);
+    return path_list(process, out.text, NOT_EXCLUDED, NULL);
 }
 
 static void adopt(struct process *process, struct module *module)

@@ -43,11 +43,8 @@ struct module *process_add_module(struct process *process, struct request *reque
 {
     struct module *module = NEW(process->arena, struct module, .image = image);
     struct object *object = &module->object;
-    *object = (struct object){.name = request->name,
-                              .path = attempt->path,
-                              .via = via_of(request, attempt),
-                              .request = request,
-                              .dlopened = request->asked == ASKED_DLOPEN};
+    *object = (struct object){
+        .name = request->name, .path = attempt->path, .via = via_of(request, attempt), .request = request};
     bool untidy = str_has(attempt->path, "/../") || str_has(attempt->path, "/./") || str_has(attempt->path, "//");
     object->tidy_path = untidy ? host_in_real_folder(process->host, attempt->path) : attempt->path;
     object->real_path = image ? image->real_path : host_real_path(process->host, attempt->path);

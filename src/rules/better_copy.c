@@ -109,9 +109,8 @@ static void declare_shadowed(const struct contest *contest)
     struct finding *finding = contest->finding;
     finding->id = "library-shadowed";
     finding->cause = str_format(arena, "the wrong copy of %s wins the search", wanted_name(contest->winner));
-    evidence_add(arena, &finding->evidence, "lost", "%s, which has it, and would be %s", contest->loser->tidy_path,
-                 words_for_route(arena, contest->loser))
-        ->file = contest->loser->path;
+    judge_cite_file(contest->judge, finding, contest->loser->path, "lost", "%s, which has it, and would be %s",
+                    contest->loser->tidy_path, words_for_route(arena, contest->loser));
 }
 
 bool offer_better_copy(const struct judge *judge, struct finding *finding, const struct object *winner,
@@ -133,12 +132,10 @@ bool offer_better_copy(const struct judge *judge, struct finding *finding, const
     if (contest.loser)
         declare_shadowed(&contest);
     else if (brought)
-        evidence_add(judge->arena, &finding->evidence, "found", "%s, which has it, but is not on the search path",
-                     brought->path)
-            ->file = brought->path;
+        judge_cite_file(judge, finding, brought->path, "found", "%s, which has it, but is not on the search path",
+                        brought->path);
     else if (may_bring_in)
-        evidence_add(judge->arena, &finding->evidence, "not",
-                     "%s: it has it, but no setting was found with which it loads", better.items[0]->path)
-            ->file = better.items[0]->path;
+        judge_cite_file(judge, finding, better.items[0]->path, "not",
+                        "%s: it has it, but no setting was found with which it loads", better.items[0]->path);
     return finding->fixes.count > 0;
 }

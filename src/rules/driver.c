@@ -33,8 +33,7 @@ void explain_driver_missing(const struct judge *judge, const request_list *reque
         evidence_add(judge->arena, &finding->evidence, "saw", "%s, so this machine has a GPU", facts->gpu.sign);
     judge_advise(judge, finding, driver_advice(&facts->system), (string_list){0}, true);
     if (!facts->gpu.sign)
-        judge_advise(judge, finding, "on a build machine or login node, add --driver VERSION to take one as present",
-                     (string_list){0}, false);
+        judge_suggest(judge, finding, "on a build machine or login node, add --driver VERSION to take one as present");
 }
 
 static void cite_waiting(const struct judge *judge, struct finding *note, const struct finding *folded)

@@ -66,7 +66,7 @@ static void judge_toolkits(const struct judge *judge)
         judge, "env-suspect", SEVERITY_NOTE,
         "LD_LIBRARY_PATH has %zu CUDA toolkits; where they share a library's name, the first wins", runtimes.count);
     EACH (runtime, &runtimes)
-        evidence_add(judge->arena, &note->evidence, "saw", "%s", runtime)->file = runtime;
+        judge_cite_file(judge, note, runtime, "saw", "%s", runtime);
 }
 
 void rule_environment(const struct judge *judge)
@@ -77,7 +77,7 @@ void rule_environment(const struct judge *judge)
         const char *name = str_until(judge->arena, assignment, "=");
         struct finding *finding = judge_finding(judge, "env-suspect", SEVERITY_WARNING,
                                                 "%s is set, but the loader reads only LD_LIBRARY_PATH", name);
-        judge_advise(judge, finding, "correct the name where it is set", (string_list){0}, false);
+        judge_suggest(judge, finding, "correct the name where it is set");
     }
     judge_entries(judge);
     judge_toolkits(judge);

@@ -10,9 +10,8 @@ static void explain_absence(const struct judge *judge)
     evidence_add(judge->arena, &finding->evidence, "searched", "the path of Python %s: %s", python->version,
                  strings_join(judge->arena, &python->path, ", "));
     string_list command = install_command(judge, false, "tensorflow[and-cuda]");
-    judge_advise(judge, finding,
-                 "if it is in another environment, activate that, or name its interpreter with --python",
-                 (string_list){0}, false);
+    judge_suggest(judge, finding,
+                  "if it is in another environment, activate that, or name its interpreter with --python");
     judge_advise(judge, finding, "install it", command, false);
 }
 
@@ -25,11 +24,8 @@ static void explain_other_python(const struct judge *judge)
     finding->loss = str_format(judge->arena, "%s will not import", target->title);
     evidence_add(judge->arena, &finding->evidence, "found", "%s, on the path of %s", target->framework->folder,
                  target->python->program);
-    judge_advise(judge, finding,
-                 str_format(judge->arena,
-                            "use Python %s, or take that folder off PYTHONPATH and install it for this one",
-                            target->framework->python),
-                 (string_list){0}, false);
+    judge_suggest(judge, finding, "use Python %s, or take that folder off PYTHONPATH and install it for this one",
+                  target->framework->python);
 }
 
 static void explain_cpu_build(const struct judge *judge)
@@ -41,9 +37,9 @@ static void explain_cpu_build(const struct judge *judge)
     finding->gpu_only = true;
     evidence_add(judge->arena, &finding->evidence, "saw", "is_cuda_build is false in %s/python/platform/build_info.py",
                  judge->target->framework->folder);
-    judge_advise(judge, finding,
-                 "replace it with a build for CUDA: tensorflow[and-cuda] from pip, or tensorflow-gpu from conda-forge",
-                 (string_list){0}, false);
+    judge_suggest(
+        judge, finding,
+        "replace it with a build for CUDA: tensorflow[and-cuda] from pip, or tensorflow-gpu from conda-forge");
 }
 
 static void note_tensorrt(const struct judge *judge)

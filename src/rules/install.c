@@ -145,9 +145,7 @@ static void advise_toolkit(const struct judge *judge, struct finding *finding, c
         releases.count ? str_format(judge->arena, "CUDA %s", releases.items[0]) : "NVIDIA's package of it";
     if (releases.count > 1)
         source = str_format(judge->arena, "a CUDA from %s to %s", releases.items[0], list_last(&releases));
-    judge_advise(judge, finding,
-                 str_format(judge->arena, "install %s, which has %s; it can stand beside other versions", source, name),
-                 (string_list){0}, false);
+    judge_suggest(judge, finding, "install %s, which has %s; it can stand beside other versions", source, name);
 }
 
 static void advise_from_distribution(const struct judge *judge, struct finding *finding, const string_list *names)
@@ -222,6 +220,6 @@ void advise_reinstall(const struct judge *judge, struct finding *finding, const 
         judge_offer(judge, finding, "install the framework again: one of its own files is lost or damaged", actions,
                     false);
     } else {
-        judge_advise(judge, finding, "download, copy or install the file again", (string_list){0}, false);
+        judge_suggest(judge, finding, "download, copy or install the file again");
     }
 }

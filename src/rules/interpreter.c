@@ -24,19 +24,17 @@ static void explain_script(const struct judge *judge, const struct request *requ
                               request->attempts.count ? list_last(&request->attempts)->detail : "is not on PATH");
     struct finding *finding = judge_failure(judge, "interpreter-missing", request, "%s %s", path_name(script), cause);
     list_add(arena, &finding->libraries, request->name);
-    evidence_add(arena, &finding->evidence, "needs", "%s, to run %s", request->name, script)->file = script;
+    judge_cite_file(judge, finding, script, "needs", "%s, to run %s", request->name, script);
     if (request_attempt(request, OUTCOME_BROKEN_LINK))
         cite_attempt(judge, finding, request_attempt(request, OUTCOME_BROKEN_LINK));
     if (has_crlf)
         judge_advise(judge, finding, "remove the carriage returns",
                      command_of(arena, "sed -i s/\\r$//", request->requester->real_path), false);
     else if (str_has(request->name, " "))
-        judge_advise(judge, finding, "write `env -S` in the #! line: without it, all that follows is one name",
-                     (string_list){0}, false);
+        judge_suggest(judge, finding, "write `env -S` in the #! line: without it, all that follows is one name");
     else
-        judge_advise(judge, finding,
-                     "install that program, or correct the #! line; an environment that was moved must be made anew",
-                     (string_list){0}, false);
+        judge_suggest(judge, finding,
+                      "install that program, or correct the #! line; an environment that was moved must be made anew");
 }
 
 static const char *advice_for_loader(const struct judge *judge, const char *loader)
@@ -81,5 +79,5 @@ void rule_interpreter(const struct judge *judge, const struct request *request)
         evidence_add(judge->arena, &finding->evidence, "note",
                      "a shell then says \"No such file or directory\" about the program, which does exist");
     offer_own_loader(judge, finding, request);
-    judge_advise(judge, finding, advice_for_loader(judge, request->name), (string_list){0}, false);
+    judge_suggest(judge, finding, "%s", advice_for_loader(judge, request->name));
 }

@@ -84,6 +84,24 @@ void judge_advise(const struct judge *judge, struct finding *finding, const char
     judge_offer(judge, finding, summary, actions, needs_root);
 }
 
+void judge_suggest(const struct judge *judge, struct finding *finding, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    judge_offer(judge, finding, str_vformat(judge->arena, format, arguments), (action_list){0}, false);
+    va_end(arguments);
+}
+
+void judge_cite_file(const struct judge *judge, struct finding *finding, const char *file, const char *label,
+                     const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    evidence_add(judge->arena, &finding->evidence, label, "%s", str_vformat(judge->arena, format, arguments))->file =
+        file;
+    va_end(arguments);
+}
+
 bool judge_expects_gpu(const struct judge *judge)
 {
     return judge->facts->gpu.sign || judge->facts->gpu.demanded;

@@ -27,6 +27,12 @@ void judge_offer(const struct judge *judge, struct finding *finding, const char 
 void judge_advise(const struct judge *judge, struct finding *finding, const char *summary, string_list command,
                   bool needs_root);
 
+/* Advice with no command. */
+void judge_suggest(const struct judge *judge, struct finding *finding, const char *format, ...) PRINTF(3);
+/* A line of evidence that is about one file or folder. */
+void judge_cite_file(const struct judge *judge, struct finding *finding, const char *file, const char *label,
+                     const char *format, ...) PRINTF(5);
+
 /* Whether there is a GPU, or the user has asked to be judged as if there were. */
 bool judge_expects_gpu(const struct judge *judge);
 enum severity severity_of_need(enum need need);

@@ -75,14 +75,13 @@ static void offer_link_at_path(const struct judge *judge, struct finding *findin
     if (!copy || !request->attempts.count)
         return;
     const char *path = request->attempts.items[0]->path;
-    evidence_add(judge->arena, &finding->evidence, "found", "%s", copy->path)->file = copy->path;
+    judge_cite_file(judge, finding, copy->path, "found", "%s", copy->path);
     if (path[0] != '/') {
         evidence_add(judge->arena, &finding->evidence, "note",
                      "a relative name starts from the current folder, not from the program's");
-        judge_advise(judge, finding,
-                     "start it from the folder that it was linked in, or link it again with -L and -l, so that it "
-                     "needs a plain name",
-                     (string_list){0}, false);
+        judge_suggest(judge, finding,
+                      "start it from the folder that it was linked in, or link it again with -L and -l, so that it "
+                      "needs a plain name");
         return;
     }
     action_list actions = {0};
@@ -109,7 +108,7 @@ void explain_off_path(const struct judge *judge, const request_list *requests)
     EACH (line, &finding->evidence)
         says_where |= str_eq(line->label, "found") || str_eq(line->label, "not");
     if (!says_where)
-        evidence_add(judge->arena, &finding->evidence, "found", "%s", copy->path)->file = copy->path;
+        judge_cite_file(judge, finding, copy->path, "found", "%s", copy->path);
     cite_uninherited_runpath(judge, finding, requests->items[0]);
     cite_misspelt_variable(judge, finding, copy);
     if (requests->items[0] == judge->load->target && !judge->target->is_module)
@@ -152,9 +151,8 @@ static bool offer_links_in_place(const struct judge *judge, struct finding *find
 
 static void cite_file(const struct judge *judge, struct finding *finding, const struct copy *copy)
 {
-    evidence_add(judge->arena, &finding->evidence, "found", "%s, whose soname is %s", copy->path,
-                 copy->soname ? copy->soname : "not set")
-        ->file = copy->path;
+    judge_cite_file(judge, finding, copy->path, "found", "%s, whose soname is %s", copy->path,
+                    copy->soname ? copy->soname : "not set");
 }
 
 void explain_link_missing(const struct judge *judge, const request_list *requests)
@@ -221,8 +219,7 @@ void explain_env_dropped(const struct judge *judge, const request_list *requests
     struct finding *finding = start_not_found(judge, "env-dropped", requests, cause);
     struct goal goal = goal_of_requests(judge, requests);
     supply_offer(judge, finding, &goal);
-    judge_advise(
+    judge_suggest(
         judge, finding,
-        "keep the library in a folder that only root can write to, and link the program with that as its RUNPATH",
-        (string_list){0}, false);
+        "keep the library in a folder that only root can write to, and link the program with that as its RUNPATH");
 }

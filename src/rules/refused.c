@@ -27,9 +27,8 @@ static void advise_on_stack(const struct judge *judge, struct finding *finding, 
 {
     evidence_add(judge->arena, &finding->evidence, "note",
                  "from 2.41 on, glibc no longer grants that to dlopen; this is glibc %s", judge->load->libc_version);
-    judge_advise(judge, finding,
-                 "update it: few libraries really need such a stack, and newer builds rarely ask for one",
-                 (string_list){0}, false);
+    judge_suggest(judge, finding,
+                  "update it: few libraries really need such a stack, and newer builds rarely ask for one");
     judge_advise(judge, finding, "clear the request in the file, with patchelf 0.18 or newer",
                  command_of(judge->arena, "patchelf --clear-execstack", path), false);
 }
@@ -45,7 +44,7 @@ static void advise_on_content(const struct judge *judge, struct finding *finding
         judge_advise(judge, finding, "remove the mark",
                      command_of(arena, "sed -i 1s/^\\xef\\xbb\\xbf//", attempt->real_path), false);
     else if (is_script)
-        judge_advise(judge, finding, "name a program in its #! line", (string_list){0}, false);
+        judge_suggest(judge, finding, "name a program in its #! line");
     else if (str_has(attempt->detail, "Git LFS"))
         judge_advise(judge, finding, "fetch the real file, in its checkout", command_of(arena, "git lfs pull", NULL),
                      false);
@@ -67,15 +66,14 @@ static void advise(const struct judge *judge, struct finding *finding, const str
                      "best left as it is",
                      command_of(arena, "findmnt -T", attempt->path), false);
     else if (attempt->outcome == OUTCOME_OTHER_MACHINE)
-        judge_advise(judge, finding, str_format(arena, "get a build of it for %s", judge->load->machine),
-                     (string_list){0}, false);
+        judge_suggest(judge, finding, "get a build of it for %s", judge->load->machine);
     else if (attempt->outcome == OUTCOME_EXEC_STACK)
         advise_on_stack(judge, finding, attempt->real_path);
     else if (attempt->outcome == OUTCOME_BROKEN_LINK)
-        judge_advise(judge, finding,
-                     judge->target->is_module ? "make the environment anew: the Python that it was made from is gone"
-                                              : "install what the link led to, or point it at what has taken its place",
-                     (string_list){0}, false);
+        judge_suggest(judge, finding, "%s",
+                      judge->target->is_module
+                          ? "make the environment anew: the Python that it was made from is gone"
+                          : "install what the link led to, or point it at what has taken its place");
     else
         advise_on_content(judge, finding, attempt);
 }
@@ -88,9 +86,8 @@ static bool offer_way_round(const struct judge *judge, struct finding *finding, 
         proof_holds(judge, goal, trial) ? load_find(trial.load, goal->libraries.items[0]) : NULL;
     if (!next)
         return false;
-    evidence_add(judge->arena, &finding->evidence, "found", "a good copy, %s, which the loader never reaches",
-                 next->real_path)
-        ->file = next->real_path;
+    judge_cite_file(judge, finding, next->real_path, "found", "a good copy, %s, which the loader never reaches",
+                    next->real_path);
     judge_offer(judge, finding, summary, actions, trial.needs_root);
     return true;
 }

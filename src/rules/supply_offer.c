@@ -34,7 +34,7 @@ static void cite_copies(const struct judge *judge, struct finding *finding, cons
             if (str_eq(supplied->copy->folder, folder))
                 list_add(arena, &names, path_name(supplied->copy->path));
         const char *which = words_for_copies(arena, &names, &finding->libraries);
-        evidence_add(arena, &finding->evidence, "found", "%s in %s", which, folder)->file = folder;
+        judge_cite_file(judge, finding, folder, "found", "%s in %s", which, folder);
     }
 }
 

@@ -31,9 +31,8 @@ static bool is_compiler_runtime(const struct object *object)
 static void cite_winner(const struct judge *judge, struct finding *finding, const struct object *winner)
 {
     strings_add_once(judge->arena, &finding->libraries, winner->name);
-    evidence_add(judge->arena, &finding->evidence, "won", "%s, %s", winner->tidy_path,
-                 words_for_route(judge->arena, winner))
-        ->file = winner->path;
+    judge_cite_file(judge, finding, winner->path, "won", "%s, %s", winner->tidy_path,
+                    words_for_route(judge->arena, winner));
 }
 
 /* With no suspect, the needer's own libraries are where a person would look next. */
@@ -59,10 +58,9 @@ static void cite_symbols(const struct judge *judge, struct finding *finding, con
         list_add(judge->arena, &names,
                  one->version ? str_format(judge->arena, "%s@%s", one->symbol, one->version) : one->symbol);
     const struct unbound *first = unbound->items[0];
-    evidence_add(judge->arena, &finding->evidence, "needs", "%s, required by %s %s",
-                 strings_phrase(judge->arena, &names, 4), first->needer->tidy_path,
-                 all_lazy ? "when first called" : "as it loads")
-        ->file = first->needer->path;
+    judge_cite_file(judge, finding, first->needer->path, "needs", "%s, required by %s %s",
+                    strings_phrase(judge->arena, &names, 4), first->needer->tidy_path,
+                    all_lazy ? "when first called" : "as it loads");
 }
 
 static bool is_python_api(const struct unbound *unbound)
@@ -86,11 +84,8 @@ static void advise_rebuild(const struct judge *judge, struct finding *finding, c
     bool is_standard = str_starts(symbol, "_ZSt") || str_starts(symbol, "_ZNS") || str_starts(symbol, "__gxx_") ||
                        str_starts(symbol, "__cxa_");
     if (is_standard && !load_find(judge->load, "libstdc++.so.6")) {
-        judge_advise(judge, finding,
-                     str_format(arena,
-                                "link %s with g++, or with -lstdc++: it uses C++'s library, but does not ask for it",
-                                needer),
-                     (string_list){0}, false);
+        judge_suggest(judge, finding,
+                      "link %s with g++, or with -lstdc++: it uses C++'s library, but does not ask for it", needer);
         return;
     }
     if (str_has(symbol, "cxx11"))
@@ -98,11 +93,8 @@ static void advise_rebuild(const struct judge *judge, struct finding *finding, c
                      "a library that was built with _GLIBCXX_USE_CXX11_ABI=0 has no name with \"cxx11\" in it");
     if (str_starts(symbol, "_Z"))
         evidence_add(arena, &finding->evidence, "note", "c++filt makes such names readable");
-    judge_advise(
-        judge, finding,
-        str_format(arena, "install the releases of its libraries that %s was built with, or build it again with these",
-                   needer),
-        (string_list){0}, false);
+    judge_suggest(judge, finding,
+                  "install the releases of its libraries that %s was built with, or build it again with these", needer);
 }
 
 static struct finding *start_finding(const struct judge *judge, const unbound_list *unbound)

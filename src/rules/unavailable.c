@@ -14,8 +14,7 @@ void cite_unusable_copies(const struct judge *judge, struct finding *finding, co
     copy_list copies = judge_copies(judge, request->name);
     EACH (copy, &copies)
         if (copy->match == COPY_EXACT && copy->detail && !copy->on_search_path && cited++ < MOST_COPIES)
-            evidence_add(judge->arena, &finding->evidence, "not", "%s: it %s", copy->path, copy->detail)->file =
-                copy->path;
+            judge_cite_file(judge, finding, copy->path, "not", "%s: it %s", copy->path, copy->detail);
 }
 
 static void cite_own_search(const struct judge *judge, struct finding *finding, const request_list *requests)
@@ -44,9 +43,7 @@ void explain_missing(const struct judge *judge, const request_list *requests)
     struct finding *finding = start_not_found(judge, "library-missing", requests, "not found");
     cite_own_search(judge, finding, requests);
     if (requests->items[0]->asked == ASKED_PRELOAD)
-        judge_advise(judge, finding,
-                     str_format(judge->arena, "correct it in %s, or take it out", requests->items[0]->purpose),
-                     (string_list){0}, false);
+        judge_suggest(judge, finding, "correct it in %s, or take it out", requests->items[0]->purpose);
     else
         advise_install(judge, finding, &finding->libraries);
 }
@@ -79,11 +76,10 @@ static void cite_other_versions(const struct judge *judge, struct finding *findi
                 if (copy->match == COPY_OTHER_VERSION && copy->state == COPY_USABLE && str_eq(copy->folder, folder))
                     strings_add_once(arena, &names, name_of_other_version(arena, copy, request));
         }
-        evidence_add(
-            arena, &finding->evidence, "found", "only %s%s in %s", strings_phrase(arena, &names, 4),
+        judge_cite_file(
+            judge, finding, folder, "found", "only %s%s in %s", strings_phrase(arena, &names, 4),
             names.count == 1 || str_starts(names.items[0], "libcudart") ? release_in_words(arena, names.items[0]) : "",
-            folder)
-            ->file = folder;
+            folder);
     }
 }
 
@@ -108,8 +104,7 @@ void explain_wrong_architecture(const struct judge *judge, const request_list *r
         cite_unusable_copies(judge, finding, request);
     if (!wants_fixes(judge, finding) || supply_offer(judge, finding, &goal).copies.count)
         return;
-    judge_advise(judge, finding, str_format(judge->arena, "install a build of it for %s", judge->load->machine),
-                 (string_list){0}, false);
+    judge_suggest(judge, finding, "install a build of it for %s", judge->load->machine);
     if (!str_has(goal.libraries.items[0], "/") && str_eq(judge->load->machine, "i386"))
         advise_install(judge, finding, &finding->libraries);
 }
@@ -133,16 +128,15 @@ void advise_other_libc(const struct judge *judge, struct finding *finding)
     if (str_eq(judge->load->libc, "musl"))
         advice = "use a build for musl, such as a musllinux wheel, or an image with glibc; gcompat covers only part of "
                  "glibc";
-    judge_advise(judge, finding, advice, (string_list){0}, false);
+    judge_suggest(judge, finding, "%s", advice);
 }
 
 void advise_chmod(const struct judge *judge, struct finding *finding, const struct attempt *attempt)
 {
     const char *barrier = attempt->barrier;
     if (str_eq(barrier, "/root") || str_eq(path_folder(judge->arena, barrier), "/home"))
-        judge_advise(judge, finding,
-                     "it is in another user's home folder: run it as that user, or install it in a shared place",
-                     (string_list){0}, false);
+        judge_suggest(judge, finding,
+                      "it is in another user's home folder: run it as that user, or install it in a shared place");
     else
         judge_advise(judge, finding, "give the permission, as the owner or as root",
                      command_of(judge->arena, attempt->barrier_is_file ? "chmod a+r" : "chmod a+x", barrier),

@@ -29,13 +29,10 @@ static void advise_on_glibc(const struct judge *judge, struct finding *finding, 
                  distributions_with(arena, "glibc", needed), judge->load->libc_version);
     evidence_add(arena, &finding->evidence, "avoid",
                  "upgrading glibc by hand: every program on the system depends on it");
-    judge_advise(judge, finding,
-                 str_format(arena,
-                            "use a build for glibc %s or older (conda-forge's suit old systems), or build it here",
-                            judge->load->libc_version),
-                 (string_list){0}, false);
-    judge_advise(judge, finding, "run it in a container of a newer distribution; Apptainer needs no root",
-                 (string_list){0}, false);
+    judge_suggest(judge, finding,
+                  "use a build for glibc %s or older (conda-forge's suit old systems), or build it here",
+                  judge->load->libc_version);
+    judge_suggest(judge, finding, "run it in a container of a newer distribution; Apptainer needs no root");
 }
 
 static void advise_on_libstdcxx(const struct judge *judge, struct finding *finding, const struct unbound *unbound)
@@ -100,9 +97,8 @@ static void explain_versions(const struct judge *judge, const unbound_list *unbo
                           : "";
     if (newest->newest_version)
         has = str_format(arena, "; its newest is %s", newest->newest_version);
-    evidence_add(arena, &finding->evidence, "won", "%s, %s%s", provider->tidy_path, words_for_route(arena, provider),
-                 has)
-        ->file = provider->path;
+    judge_cite_file(judge, finding, provider->path, "won", "%s, %s%s", provider->tidy_path,
+                    words_for_route(arena, provider), has);
     bool fixed = wants_fixes(judge, finding) && offer_better_copy(judge, finding, provider, unbound);
     const char *glibc = number_in(newest->version) ? str_after(newest->version, "GLIBC_") : NULL;
     if (str_starts(newest->version, "GLIBCXX_") || str_starts(newest->version, "CXXABI_"))
@@ -110,10 +106,8 @@ static void explain_versions(const struct judge *judge, const unbound_list *unbo
     else if (glibc && !fixed && !version_at_least(judge->load->libc_version, glibc))
         advise_on_glibc(judge, finding, glibc);
     else if (!fixed)
-        judge_advise(judge, finding,
-                     str_format(arena, "install the release of %s that %s was built with", words_for_object(provider),
-                                needers.items[0]),
-                     (string_list){0}, false);
+        judge_suggest(judge, finding, "install the release of %s that %s was built with", words_for_object(provider),
+                      needers.items[0]);
 }
 
 static void note_unversioned(const struct judge *judge, const struct unbound *unbound)
@@ -122,9 +116,8 @@ static void note_unversioned(const struct judge *judge, const struct unbound *un
                                          "the loader will print \"%s: no version information available\", and go on",
                                          words_for_object(unbound->provider));
     list_add(judge->arena, &note->libraries, unbound->provider->name);
-    evidence_add(judge->arena, &note->evidence, "won", "%s, %s", unbound->provider->tidy_path,
-                 words_for_route(judge->arena, unbound->provider))
-        ->file = unbound->provider->path;
+    judge_cite_file(judge, note, unbound->provider->path, "won", "%s, %s", unbound->provider->tidy_path,
+                    words_for_route(judge->arena, unbound->provider));
 }
 
 void rule_versions(const struct judge *judge)

@@ -140,5 +140,5 @@ void cite_attempt(const struct judge *judge, struct finding *finding, const stru
     EACH (evidence, &finding->evidence)
         if (str_eq(evidence->text, text))
             return;
-    evidence_add(judge->arena, &finding->evidence, "saw", "%s", text)->file = attempt->path;
+    judge_cite_file(judge, finding, attempt->path, "saw", "%s", text);
 }
