@@ -69,6 +69,7 @@ struct ld_cache ld_cache_read(struct bytes file)
     struct bytes behind = bytes_slice(file, (end + 7) / 8 * 8, UINT64_MAX);
     if (cache.valid && bytes_start_with(behind, new_magic))
         return read_new(file, behind);
+    cache.old_format = true;
     cache.strings = bytes_slice(file, end, UINT64_MAX);
     return cache;
 }

@@ -5,6 +5,7 @@
 
 struct ld_cache {
     bool valid;
+    bool old_format;
     uint32_t count;
     uint32_t entry_size;
     struct bytes entries;

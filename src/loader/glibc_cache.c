@@ -39,6 +39,13 @@ static const char *answer_from_file(const struct process *process, const char *n
         struct ld_cache_entry entry = ld_cache_at(&process->cache, at);
         if (!entry.path || !suits_machine(process, entry.flags))
             continue;
+        /* In the old format, newer loaders read on past an i386 library that needs no libc. */
+        if (process->cache.old_format && glibc_since(process, "2.33")) {
+            best = entry.path;
+            if (entry.flags != FLAG_ELF)
+                break;
+            continue;
+        }
         if (!entry.in_hwcaps_folder && (best || !(entry.legacy_hwcaps & ~process->hwcaps.legacy_mask)))
             return best ? best : entry.path;
         if (rank_of_level(process, entry.hwcaps_folder) < best_rank) {

@@ -20,6 +20,17 @@ def test_each_format(cached, cache_format):
     assert cached.works().object("libx.so.1")["via"] == "cache"
 
 
+@pytest.mark.parametrize("cache_format", ["old", "new", "compat"])
+def test_which_of_two_entries_wins(cached, cache_format):
+    winners = set()
+    for path in ("/b/libx.so.1", "/b/liby.so.1"):  # some loaders misread an old cache with an odd number of entries
+        cached.library(path)
+        cached.ldconfig("-c", cache_format, folders=["/a", "/b"])
+        winners.add(cached.agree().path("libx.so.1"))
+    last_wins = (cached.loader.machine, cache_format) == ("i386", "old")
+    assert winners - {None} == {"/b/libx.so.1" if last_wins else "/a/libx.so.1"}
+
+
 def test_ld_so_conf_matters_only_through_ldconfig(cached):
     cached.ldconfig()
     cached.write("/etc/ld.so.conf.d/test.conf", "/a\n")
