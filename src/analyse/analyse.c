@@ -1,24 +1,19 @@
 #include "analyse/analyse.h"
 
 #include "analyse/inquirer.h"
+#include "collect/cuda_file.h"
 #include "collect/environment.h"
+#include "collect/gpu.h"
+#include "collect/python.h"
 #include "collect/system.h"
 #include "rules/rules.h"
-
-static bool uses_gpu(const struct target *target)
-{
-    EACH (request, &target->load->requests)
-        if (request->need == NEED_GPU)
-            return true;
-    return target->framework != NULL;
-}
 
 static void add_target(struct collector *collector, const struct question *question, struct facts *facts,
                        struct subject *subject)
 {
     subject_collect(collector, subject);
     subject->facts.inquiry = inquirer_new(collector, subject, &question->search);
-    facts->gpu.matters |= !question->loader_only && uses_gpu(&subject->facts);
+    facts->gpu.matters |= !question->loader_only && (subject->facts.framework || load_uses_gpu(subject->facts.load));
     list_add(collector->arena, &facts->targets, &subject->facts);
 }
 
@@ -37,19 +32,33 @@ static bool add_named_targets(struct collector *collector, const struct question
 
 static bool add_machine(struct collector *collector, const struct question *question, struct facts *facts)
 {
-    facts->gpu.matters = true;
-    struct subject *framework = subject_from_module(collector, "tensorflow", question->python);
-    if (!framework && question->python)
-        return false;
-    if (framework && !framework->facts.module_missing) {
-        framework->facts.is_named = false;
-        add_target(collector, question, facts, framework);
+    bool has_gpu_framework = false;
+    string_list modules = framework_modules(collector->arena);
+    EACH (module, &modules) {
+        struct subject *subject = subject_from_module(collector, module, question->python);
+        if (!subject && question->python)
+            return false;
+        if (!subject || subject->facts.module_missing)
+            continue;
+        subject->facts.is_named = false;
+        add_target(collector, question, facts, subject);
+        has_gpu_framework |= subject->installation && subject->installation->facts.gpu_build;
+        if (!subject->facts.python->version) /* of a wrapper, the other modules are just as unknown */
+            break;
     }
+    facts->gpu.matters = true;
     facts->found_no_framework = !facts->targets.count;
-    bool has_gpu_framework = framework && framework->tensorflow && framework->tensorflow->facts.gpu_build;
-    if (!has_gpu_framework && (facts->gpu.demanded || system_gpu_sign(collector->host)))
+    if (!has_gpu_framework && (facts->gpu.demanded || gpu_sign(collector->host)))
         add_target(collector, question, facts, subject_from_name(collector, "libcuda.so.1", NULL));
     return true;
+}
+
+static struct gpu assumed_gpu(const struct question *question)
+{
+    return (struct gpu){.demanded = question->driver || question->gpus.count || question->require_gpu,
+                        .assumed_driver = question->driver,
+                        .assumed_devices = question->gpus.count > 0,
+                        .devices = question->gpus};
 }
 
 struct answer analyse(struct host *host, const struct question *question)
@@ -59,14 +68,51 @@ struct answer analyse(struct host *host, const struct question *question)
     collector->options.skip_symbols = question->skip_symbols;
     if (question->driver)
         collector->options.assumed = str_words(arena, "libcuda.so.1 libnvidia-ml.so.1", " ");
-    struct facts facts = {.arguments = question->arguments, .gpu.assumed_driver = question->driver};
-    facts.gpu.demanded = question->driver || question->gpu || question->require_gpu;
+    struct facts facts = {.arguments = question->arguments, .gpu = assumed_gpu(question)};
     if (!(question->targets.count ? add_named_targets : add_machine)(collector, question, &facts))
         return (struct answer){.problem = collector->problem};
     facts.system = system_collect(host);
     if (facts.gpu.matters || host->root)
-        facts.gpu.sign = system_gpu_sign(host);
+        facts.gpu.sign = gpu_sign(host);
+    if (facts.gpu.matters && (facts.gpu.sign || facts.gpu.demanded)) {
+        gpu_collect(host, &facts.gpu);
+        facts.toolkits = system_toolkits(collector->catalog, host);
+    }
     if (!question->loader_only)
-        facts.environment = environment_collect(host);
+        facts.environment = environment_collect(collector->catalog, host);
     return (struct answer){.facts = facts, .diagnosis = rules_judge(arena, &facts)};
+}
+
+/* The kernel module tells the driver's version, and without one the library does. */
+static const char *driver_version(struct collector *collector, const struct gpu *gpu)
+{
+    if (gpu->assumed_driver || !gpu->sign || gpu->is_jetson)
+        return gpu->assumed_driver;
+    if (gpu->module.version || gpu->reported_driver)
+        return gpu->module.version ? gpu->module.version : gpu->reported_driver;
+    const struct object *library =
+        subject_reload(collector, &(struct subject){.library = "libcuda.so.1"})->target->object;
+    return library ? cuda_file_read(collector->catalog, collector->host, library->real_path)->version : NULL;
+}
+
+const char *analyse_setting(struct host *host, const struct question *question, struct setting *setting)
+{
+    struct arena *arena = host->arena;
+    struct collector collector = {arena, catalog_new(arena), host};
+    struct gpu gpu = assumed_gpu(question);
+    gpu.sign = gpu_sign(host);
+    gpu_collect(host, &gpu);
+    struct python python = {0};
+    if (!setting->python && python_find(collector.catalog, host, question->python, &python) != PYTHON_FOUND &&
+        question->python)
+        return str_format(arena, "cannot tell which Python %s is; give --python-version", question->python);
+    setting->python = setting->python ? setting->python : python.version;
+    setting->driver = driver_of_version(arena, driver_version(&collector, &gpu), system_collect(host).is_wsl);
+    setting->devices = gpu_visible_devices(arena, &gpu);
+    setting->toolkits = system_toolkits(collector.catalog, host);
+    if (setting->cuda) {
+        setting->toolkits = (string_list){0};
+        list_add(arena, &setting->toolkits, setting->cuda);
+    }
+    return NULL;
 }

@@ -3,6 +3,7 @@
 
 #include "facts/facts.h"
 #include "facts/finding.h"
+#include "facts/match.h"
 #include "host/host.h"
 
 struct named_target {
@@ -16,7 +17,7 @@ struct question {
     const char *host_program;
     string_list search;
     const char *driver;
-    const char *gpu;
+    device_list gpus;
     bool require_gpu;
     bool skip_symbols;
     bool loader_only; /* leave out what known software opens later, and the environment's oddities */
@@ -30,3 +31,5 @@ struct answer {
 };
 
 struct answer analyse(struct host *host, const struct question *question);
+/* Completes a setting from the question and the machine. Returns null, or the mistake in the question. */
+const char *analyse_setting(struct host *host, const struct question *question, struct setting *setting);

@@ -2,6 +2,7 @@
 
 #include "analyse/trial.h"
 #include "collect/copies.h"
+#include "collect/cuda_file.h"
 
 struct inquirer {
     struct inquiry inquiry; /* first, so that its calls can find the rest */
@@ -25,7 +26,7 @@ static copy_list find_copies(struct inquiry *inquiry, const char *name)
     copy_list *copies = map_get(&inquirer->copies, name);
     if (!copies) {
         copies = arena_alloc(collector->arena, sizeof *copies);
-        *copies = copies_find(collector->catalog, collector->host, inquirer->places, target->load, name);
+        *copies = copies_find(collector->catalog, collector->host, inquirer->places, target, name);
         map_put(collector->arena, &inquirer->copies, name, copies);
     }
     return *copies;
@@ -55,6 +56,18 @@ static bool loads_alone(struct inquiry *inquiry, const char *path)
     return true;
 }
 
+static const struct cuda_file *read_cuda_file(struct inquiry *inquiry, const char *path)
+{
+    const struct collector *collector = ((struct inquirer *)inquiry)->collector;
+    return cuda_file_read(collector->catalog, collector->host, path);
+}
+
+static kernel_groups read_kernels(struct inquiry *inquiry, const char *path, const struct gpu_kind *until)
+{
+    const struct collector *collector = ((struct inquirer *)inquiry)->collector;
+    return cuda_kernels_read(collector->catalog, collector->host, path, until);
+}
+
 static struct trial try_actions(struct inquiry *inquiry, const action_list *actions)
 {
     const struct inquirer *inquirer = (struct inquirer *)inquiry;
@@ -65,7 +78,8 @@ struct inquiry *inquirer_new(const struct collector *collector, const struct sub
                              const string_list *search)
 {
     struct inquirer *inquirer =
-        NEW(collector->arena, struct inquirer, .inquiry = {find_copies, defines, loads_alone, try_actions},
+        NEW(collector->arena, struct inquirer,
+            .inquiry = {find_copies, defines, loads_alone, read_cuda_file, read_kernels, try_actions},
             .collector = collector, .subject = subject, .search = search);
     return &inquirer->inquiry;
 }

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "collect/ld_so_conf.h"
+#include "collect/xla.h"
 
 #include <unistd.h>
 
@@ -106,5 +107,9 @@ struct trial trial_run(const struct collector *collector, const struct subject *
     EACH (action, actions)
         if (!apply(changes, action))
             return (struct trial){0};
-    return (struct trial){subject_reload(&changes->collector, subject), changes->needs_root};
+    struct trial trial = {subject_reload(&changes->collector, subject), changes->needs_root};
+    if (subject->facts.xla)
+        trial.xla =
+            xla_collect(collector->catalog, changes->collector.host, subject->facts.python, subject->installation);
+    return trial;
 }

@@ -52,6 +52,7 @@ void *arena_copy(struct arena *arena, const void *from, size_t size)
 
 void arena_free(struct arena *arena)
 {
+    memset(arena->memos, 0, sizeof arena->memos);
     while (arena->blocks) {
         struct arena_block *block = arena->blocks;
         arena->blocks = block->next;

@@ -5,9 +5,12 @@
 
 struct arena_block;
 
+enum { ARENA_MEMOS = 24 };
+
 struct arena {
     struct arena_block *blocks;
-    void (*exhausted)(void); /* called when memory runs out; must not return */
+    void *memos[ARENA_MEMOS]; /* what is worked out once, and lives as long as the arena */
+    void (*exhausted)(void);  /* called when memory runs out; must not return */
 };
 
 /* Zeroed memory. Never null. */

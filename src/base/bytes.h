@@ -11,11 +11,12 @@ struct bytes {
     uint64_t size;
 };
 
-/* A file as a parser sees it. Both calls give fewer bytes, or none, where the file ends or cannot be read. */
+/* A file as a parser sees it. Its calls give fewer bytes, or none, where the file ends or cannot be read. */
 struct byte_source {
     uint64_t size;
     struct bytes (*read)(struct byte_source *source, uint64_t offset, uint64_t size);
     struct bytes (*map)(struct byte_source *source, uint64_t offset, uint64_t size); /* for what is only probed */
+    struct bytes (*peek)(struct byte_source *source, uint64_t offset, uint8_t *block, size_t size); /* keeps nothing */
 };
 
 static inline struct bytes bytes_of_whole(struct byte_source *source)

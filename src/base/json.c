@@ -49,3 +49,8 @@ const char *json_member_string(const struct json *object, const char *key)
     const struct json *member = json_member(object, key, JSON_STRING);
     return member ? member->text : NULL;
 }
+
+void json_add_text(struct arena *arena, struct json *object, const char *key, const char *text)
+{
+    json_add(arena, object, key, json_string(arena, text));
+}

@@ -21,6 +21,9 @@ struct json *json_integer(struct arena *arena, long long value);
 /* Adds to an object, or with a null key to an array. Returns the value. */
 struct json *json_add(struct arena *arena, struct json *parent, const char *key, struct json *value);
 
+/* The same for a string, which may be null. */
+void json_add_text(struct arena *arena, struct json *object, const char *key, const char *text);
+
 /* Null if there is no such member, or it has another type. */
 const struct json *json_member(const struct json *object, const char *key, enum json_type type);
 const char *json_member_string(const struct json *object, const char *key);

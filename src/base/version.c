@@ -51,3 +51,27 @@ bool version_is_valid(const char *text)
 {
     return text && at_number(text) && text[prefix_length(text, strlen(text))] == '\0';
 }
+
+bool version_same_major(const char *a, const char *b)
+{
+    return a && b && at_number(a) && at_number(b) && take_number(&a) == take_number(&b);
+}
+
+bool version_within(const char *version, const char *series)
+{
+    if (!version || !series || !at_number(version))
+        return false;
+    while (at_number(series))
+        if (take_number(&version) != take_number(&series))
+            return false;
+    return true;
+}
+
+bool version_in_range(const char *version, const char *range)
+{
+    const char *dash = strchr(range, '-');
+    if (!dash)
+        return version_within(version, range);
+    return version_at_least(version, range) &&
+           (version_within(version, dash + 1) || version_compare(version, dash + 1) < 0);
+}

@@ -53,7 +53,7 @@ enum status command_help(struct arena *arena, const string_list *words, const st
     if (words->count > 1)
         return usage_error(arena, "help takes one finding ID or command");
     const char *name = words->count ? words->items[0] : "whyload";
-    if (str_eq(name, "check") || str_eq(name, "tree"))
+    if (str_eq(name, "check") || str_eq(name, "tree") || str_eq(name, "match"))
         return print_usage(arena, name);
     if (str_eq(name, "whyload") || str_eq(name, "help") || str_eq(name, "--help") || str_eq(name, "-h"))
         return print_usage(arena, "whyload");

@@ -77,15 +77,23 @@ static enum status report_answer(struct arena *arena, const struct options *opti
     return write_output(arena, options->output, out.text) ? STATUS_USAGE : statuses[answer->diagnosis.verdict];
 }
 
+enum status open_situation(struct arena *arena, const struct options *options, struct host *host)
+{
+    int error = host_open(host, arena, options->root);
+    if (error)
+        return usage_error(arena, "--root %s: %s", options->root, strerror(-error));
+    const char *problem = prepare(host, options);
+    if (problem)
+        host_close(host);
+    return problem ? usage_error(arena, "%s", problem) : STATUS_FINE;
+}
+
 enum status inspect(struct arena *arena, const struct options *options, inspect_step *examine, render_step *render)
 {
     struct host host;
-    int error = host_open(&host, arena, options->root);
-    if (error)
-        return usage_error(arena, "--root %s: %s", options->root, strerror(-error));
-    struct answer answer = {.problem = prepare(&host, options)};
-    if (!answer.problem)
-        answer = examine(&host, options);
+    if (open_situation(arena, options, &host) != STATUS_FINE)
+        return STATUS_USAGE;
+    struct answer answer = examine(&host, options);
     enum status status =
         answer.problem ? usage_error(arena, "%s", answer.problem) : report_answer(arena, options, &answer, render);
     host_close(&host);

@@ -8,7 +8,7 @@
 static const struct {
     const char *name;
     enum status (*run)(struct arena *arena, const string_list *words, const string_list *all);
-} commands[] = {{"check", command_check}, {"tree", command_tree}, {"help", command_help}};
+} commands[] = {{"check", command_check}, {"tree", command_tree}, {"match", command_match}, {"help", command_help}};
 
 static void run_out_of_memory(void)
 {

@@ -13,14 +13,17 @@ enum option_id {
     OPTION_FORMAT,
     OPTION_OUTPUT,
     OPTION_WHY,
+    OPTION_PYTHON_VERSION,
+    OPTION_CUDA,
     FIRST_FLAG, /* those from here on take no value */
     OPTION_REQUIRE_GPU = FIRST_FLAG,
     OPTION_JSON,
     OPTION_NO_SYMBOLS,
+    OPTION_ALL,
     OPTION_HELP,
 };
 
-enum { FOR_BOTH = FOR_CHECK | FOR_TREE };
+enum { FOR_BOTH = FOR_CHECK | FOR_TREE, FOR_ALL = FOR_BOTH | FOR_MATCH };
 
 static const struct option {
     const char *name;
@@ -28,21 +31,24 @@ static const struct option {
     unsigned commands;
 } known_options[] = {
     {"-m", OPTION_MODULE, FOR_BOTH},
-    {"--python", OPTION_PYTHON, FOR_BOTH},
+    {"--python", OPTION_PYTHON, FOR_ALL},
     {"--host", OPTION_HOST, FOR_BOTH},
     {"--search", OPTION_SEARCH, FOR_BOTH},
-    {"--root", OPTION_ROOT, FOR_BOTH},
-    {"--env-file", OPTION_ENV_FILE, FOR_BOTH},
-    {"--driver", OPTION_DRIVER, FOR_BOTH},
-    {"--gpu", OPTION_GPU, FOR_BOTH},
+    {"--root", OPTION_ROOT, FOR_ALL},
+    {"--env-file", OPTION_ENV_FILE, FOR_ALL},
+    {"--driver", OPTION_DRIVER, FOR_ALL},
+    {"--gpu", OPTION_GPU, FOR_ALL},
     {"--require-gpu", OPTION_REQUIRE_GPU, FOR_BOTH},
-    {"--format", OPTION_FORMAT, FOR_BOTH},
-    {"--json", OPTION_JSON, FOR_BOTH},
-    {"--output", OPTION_OUTPUT, FOR_BOTH},
+    {"--format", OPTION_FORMAT, FOR_ALL},
+    {"--json", OPTION_JSON, FOR_ALL},
+    {"--output", OPTION_OUTPUT, FOR_ALL},
     {"--why", OPTION_WHY, FOR_TREE},
+    {"--python-version", OPTION_PYTHON_VERSION, FOR_MATCH},
+    {"--cuda", OPTION_CUDA, FOR_MATCH},
+    {"--all", OPTION_ALL, FOR_MATCH},
     {"--no-symbols", OPTION_NO_SYMBOLS, FOR_BOTH},
-    {"--help", OPTION_HELP, FOR_BOTH},
-    {"-h", OPTION_HELP, FOR_BOTH},
+    {"--help", OPTION_HELP, FOR_ALL},
+    {"-h", OPTION_HELP, FOR_ALL},
 };
 
 struct parser {
@@ -59,8 +65,11 @@ static void add_target(const struct parser *parser, const char *name, bool is_mo
 
 static enum status set_format(const struct parser *parser, const char *name)
 {
-    string_list names =
-        str_words(parser->arena, parser->command == FOR_TREE ? "text json markdown dot" : "text json markdown", " ");
+    string_list names = str_words(parser->arena,
+                                  parser->command == FOR_TREE    ? "text json markdown dot"
+                                  : parser->command == FOR_MATCH ? "text json"
+                                                                 : "text json markdown",
+                                  " ");
     for (size_t i = 0; i < names.count; i++) {
         if (str_eq(names.items[i], name)) {
             parser->options->format = (enum format)i;
@@ -74,11 +83,38 @@ static enum status set_format(const struct parser *parser, const char *name)
 /* A number below 300 is no driver's; it is most likely a CUDA version. */
 static enum status set_driver(const struct parser *parser, const char *version)
 {
-    if (!version_is_valid(version) || !version_at_least(version, "300") || version_at_least(version, "10000"))
-        return usage_error(parser->arena,
-                           "'%s' is not a driver version; give one such as 535.104.05 or 580, as nvidia-smi shows it",
-                           version);
+    if (!version_is_valid(version) || !version_at_least(version, "300") || version_at_least(version, "10000")) {
+        string_list near = driver_branches_near(parser->arena, version);
+        return usage_error(parser->arena, "'%s' is not a driver version such as 535.104.05; did you mean %s?", version,
+                           strings_join(parser->arena, &near, " or "));
+    }
     parser->options->question.driver = version;
+    return STATUS_FINE;
+}
+
+static enum status add_gpu(const struct parser *parser, const char *words)
+{
+    string_list nearest = {0};
+    struct device *device = device_from_words(parser->arena, words, &nearest);
+    if (!device)
+        return usage_error(parser->arena,
+                           "'%s' does not name one GPU that whyload knows; the nearest are %s. A compute capability "
+                           "such as sm_86 always works",
+                           words, strings_phrase(parser->arena, &nearest, 8));
+    list_add(parser->arena, &parser->options->question.gpus, device);
+    return STATUS_FINE;
+}
+
+static enum status set_version(const struct parser *parser, enum option_id id, const char *version)
+{
+    bool is_python = id == OPTION_PYTHON_VERSION;
+    bool is_plausible =
+        is_python ? strchr(version, '.') && version_in_range(version, "2-4") : version_in_range(version, "8-99");
+    if (!version_is_valid(version) || !is_plausible)
+        return usage_error(parser->arena, "'%s' is not a version of %s", version,
+                           is_python ? "Python, such as 3.11" : "CUDA, such as 12.4");
+    *(is_python ? &parser->options->setting.python : &parser->options->setting.cuda) =
+        version_prefix(parser->arena, version, 2);
     return STATUS_FINE;
 }
 
@@ -89,7 +125,7 @@ static const char **text_setting_of(struct options *options, enum option_id id)
         [OPTION_HOST] = &options->question.host_program,
         [OPTION_ROOT] = &options->root,
         [OPTION_ENV_FILE] = &options->env_file,
-        [OPTION_GPU] = &options->question.gpu,
+
         [OPTION_OUTPUT] = &options->output,
         [OPTION_WHY] = &options->why,
     };
@@ -102,6 +138,10 @@ static enum status apply_value(const struct parser *parser, enum option_id id, c
         return set_format(parser, value);
     if (id == OPTION_DRIVER)
         return set_driver(parser, value);
+    if (id == OPTION_GPU)
+        return add_gpu(parser, value);
+    if (id == OPTION_PYTHON_VERSION || id == OPTION_CUDA)
+        return set_version(parser, id, value);
     if (id == OPTION_MODULE)
         add_target(parser, value, true);
     else if (id == OPTION_SEARCH)
@@ -115,6 +155,7 @@ static void apply_flag(struct options *options, enum option_id id)
 {
     options->question.require_gpu |= id == OPTION_REQUIRE_GPU;
     options->question.skip_symbols |= id == OPTION_NO_SYMBOLS;
+    options->lists_all |= id == OPTION_ALL;
     options->wants_help |= id == OPTION_HELP;
     options->format = id == OPTION_JSON ? FORMAT_JSON : options->format;
 }
@@ -127,7 +168,10 @@ static const struct option *find_option(const struct parser *parser, const char 
         if (str_eq(option->name, name) && (option->commands & parser->command))
             return option;
         if (str_eq(option->name, name)) {
-            usage_error(parser->arena, "%s is an option of `whyload tree`", name);
+            usage_error(parser->arena, "%s is an option of `whyload %s`", name,
+                        option->commands & FOR_CHECK  ? "check"
+                        : option->commands & FOR_TREE ? "tree"
+                                                      : "match");
             return NULL;
         }
         list_add(parser->arena, &names, option->name);
@@ -188,5 +232,5 @@ enum status options_parse(struct arena *arena, enum command_bit command, const s
         else if (parse_option(&parser, words, &at) != STATUS_FINE)
             return STATUS_USAGE;
     }
-    return options->wants_help ? STATUS_FINE : check_combination(&parser);
+    return options->wants_help || command == FOR_MATCH ? STATUS_FINE : check_combination(&parser);
 }

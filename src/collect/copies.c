@@ -1,22 +1,24 @@
 #include "collect/copies.h"
 
 #include "base/path.h"
+
+#include "collect/cuda_file.h"
 #include "facts/soname.h"
 
 /* A stub only serves for linking. A compat driver works only over certain real ones, so it is no driver either. */
-static const char *stand_in_kind(struct arena *arena, const struct copy *copy, const char *name)
+static const char *stand_in_kind(struct catalog *catalog, struct host *host, const struct copy *copy)
 {
-    const char *folder = path_name(path_folder(arena, copy->real_path));
-    if (str_eq(folder, "stubs"))
+    enum driver_kind kind =
+        soname_is_driver(copy->soname) ? cuda_file_read(catalog, host, copy->path)->driver : DRIVER_REAL;
+    if (kind == DRIVER_STUB || str_eq(path_name(path_folder(host->arena, copy->real_path)), "stubs"))
         return "is a stub for linking, which cannot drive a GPU";
-    if (str_starts(name, "libcuda.so") && str_has(copy->real_path, "compat/"))
-        return "is a forward-compatibility library, which needs a driver beneath it";
-    return NULL;
+    return kind == DRIVER_COMPAT ? "is a forward-compatibility library, which needs a driver beneath it" : NULL;
 }
 
-static void judge_state(struct arena *arena, const struct image *image, const struct load *load, const char *name,
+static void judge_state(struct catalog *catalog, struct host *host, const struct image *image, const struct load *load,
                         struct copy *copy)
 {
+    struct arena *arena = host->arena;
     const char *machine = image->elf && image->elf->has_magic ? elf_machine_name(arena, image->elf) : NULL;
     copy->state = COPY_DAMAGED;
     copy->detail = image_damage(arena, image);
@@ -29,7 +31,7 @@ static void judge_state(struct arena *arena, const struct image *image, const st
         copy->detail = str_format(arena, "is built for %s", machine);
         return;
     }
-    copy->detail = stand_in_kind(arena, copy, name);
+    copy->detail = stand_in_kind(catalog, host, copy);
     copy->state = copy->detail ? COPY_STUB : COPY_USABLE;
 }
 
@@ -37,10 +39,8 @@ static enum copy_match judge_match(const struct copy *copy, const char *name)
 {
     bool unversioned = str_ends(name, ".so");
     if (str_eq(path_name(copy->path), name)) {
-        /* A link from one version's name to another's file is that other version. */
-        bool poses = !unversioned && copy->soname && soname_same_family(copy->soname, name) &&
-                     !str_starts(copy->soname, name) && !str_starts(name, copy->soname);
-        return poses ? COPY_OTHER_VERSION : COPY_EXACT;
+
+        return soname_poses(name, copy->soname) ? COPY_OTHER_VERSION : COPY_EXACT;
     }
     bool is_it = str_eq(copy->soname, name) || (unversioned && str_starts(str_after(copy->soname, name), ".")) ||
                  (!copy->soname && str_starts(str_after(path_name(copy->path), name), "."));
@@ -100,9 +100,10 @@ static bool shadows_system(struct host *host, const struct place *place, const s
 }
 
 static struct copy *describe(struct catalog *catalog, struct host *host, const struct place *place,
-                             const struct load *load, const char *name, const char *file)
+                             const struct target *target, const char *name, const char *file)
 {
     struct arena *arena = host->arena;
+    const struct load *load = target->load;
     struct copy *copy = NEW(arena, struct copy, .path = path_join(arena, place->folder, file), .folder = place->folder,
                             .on_search_path = place->on_search_path, .in_ld_so_conf = place->in_ld_so_conf,
                             .preferred = place->preferred);
@@ -112,7 +113,7 @@ static struct copy *describe(struct catalog *catalog, struct host *host, const s
     copy->soname = image && image->elf ? image->elf->soname : NULL;
     copy->match = judge_match(copy, name);
     if (image) {
-        judge_state(arena, image, load, name, copy);
+        judge_state(catalog, host, image, load, copy);
     } else {
         copy->state = found.link ? COPY_BROKEN_LINK : COPY_DAMAGED;
         copy->detail = found.link
@@ -120,7 +121,10 @@ static struct copy *describe(struct catalog *catalog, struct host *host, const s
                            : "cannot be read";
     }
     if (image && copy->state == COPY_USABLE && copy->match != COPY_OTHER_VERSION) {
-        if (belongs_to_other_cuda(arena, place, image, load, name))
+        const char *version = str_starts(name, "libcudnn") ? cuda_file_read(catalog, host, copy->path)->version : NULL;
+        if (version && target->framework && !framework_accepts_cudnn(target->framework, version))
+            copy->release = version;
+        if (copy->release || belongs_to_other_cuda(arena, place, image, load, name))
             copy->match = COPY_OTHER_VERSION;
         copy->in_conda = host_is_folder(host, path_join(arena, place->folder, "../conda-meta"));
         copy->unfit_for_all = others_may_write(host, place->real_folder) || shadows_system(host, place, load);
@@ -128,13 +132,13 @@ static struct copy *describe(struct catalog *catalog, struct host *host, const s
     return copy;
 }
 
-copy_list copies_find(struct catalog *catalog, struct host *host, const struct places *places, const struct load *load,
-                      const char *name)
+copy_list copies_find(struct catalog *catalog, struct host *host, const struct places *places,
+                      const struct target *target, const char *name)
 {
     copy_list copies = {0};
     EACH (place, &places->with_libraries)
         EACH (file, &place->libraries)
             if (soname_same_family(name, file))
-                list_add(host->arena, &copies, describe(catalog, host, place, load, name, file));
+                list_add(host->arena, &copies, describe(catalog, host, place, target, name, file));
     return copies;
 }

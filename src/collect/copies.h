@@ -4,5 +4,5 @@
 #include "collect/places.h"
 #include "loader/image.h"
 
-copy_list copies_find(struct catalog *catalog, struct host *host, const struct places *places, const struct load *load,
-                      const char *name);
+copy_list copies_find(struct catalog *catalog, struct host *host, const struct places *places,
+                      const struct target *target, const char *name);

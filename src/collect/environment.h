@@ -2,8 +2,8 @@
 #pragma once
 
 #include "facts/facts.h"
-#include "host/host.h"
+#include "loader/image.h"
 
-struct environment *environment_collect(struct host *host);
+struct environment *environment_collect(struct catalog *catalog, struct host *host);
 /* As NAME=value. */
 string_list environment_misspelt(const struct host *host);

@@ -1,8 +1,11 @@
 #include "collect/runtime_needs.h"
 
 #include "base/path.h"
+#include "base/version.h"
+#include "collect/cuda_file.h"
 #include "facts/tables.h"
 #include "formats/dlopen_note.h"
+#include "formats/elf_sections.h"
 
 enum { MOST_SEARCHED_SIZE = 16 << 20 };
 
@@ -18,15 +21,15 @@ static enum need within(const struct object *caller, enum need need)
     return !is_preloaded && caller->request->need > need ? caller->request->need : need;
 }
 
-static void open_declared(struct arena *arena, struct process *process, const struct object *caller)
+static void open_declared(const struct opener *opener, const struct object *caller)
 {
     static const enum need needs[] = {
         [DLOPEN_REQUIRED] = NEED_START, [DLOPEN_RECOMMENDED] = NEED_WANTED, [DLOPEN_SUGGESTED] = NEED_SUGGESTED};
-    dlopen_note_list notes = dlopen_notes_read(arena, process_image(caller)->elf);
+    dlopen_note_list notes = dlopen_notes_read(opener->arena, process_image(caller)->elf);
     EACH (note, &notes) {
         struct dlopen_call call = {
             .names = note->sonames, .need = within(caller, needs[note->priority]), .purpose = note->feature};
-        process_dlopen(process, caller, &call);
+        process_dlopen(opener->process, caller, &call);
     }
 }
 
@@ -42,30 +45,74 @@ static bool is_caller(const struct object *object, const char *caller)
     return rest && (*rest == '\0' || *rest == '.');
 }
 
-static void open_known(struct arena *arena, struct process *process, const struct object *caller, const table *known)
+/* A part of cuDNN 8 probes for such a name as it loads, and does without. But the front library, if it was the one to
+ * open that part, takes the error that is left over for its own and aborts. PyTorch clears it for libnvrtc.so. */
+static bool plain_name_is_needed(const struct load *load, const struct object *caller, const char *name)
 {
+    if (caller->request->asked != ASKED_DLOPEN || !caller->request->requester ||
+        !str_starts(caller->request->requester->soname, "libcudnn.so"))
+        return false;
+    return str_eq(name, "libcuda.so") ? load_find(load, "libcuda.so.1") != NULL : !load_find(load, "libtorch_cuda.so");
+}
+
+/* Null if the row does not hold for this caller. */
+static const char *name_in_row(const struct opener *opener, const struct object *caller, const struct row *row)
+{
+    struct arena *arena = opener->arena;
+    const char *name = row_get(row, "library");
+    const char *releases = row_get(row, "releases");
+    if (!is_caller(caller, row_get(row, "caller")) || !mentions(process_image(caller), row_get(row, "mention")) ||
+        (str_ends(name, ".so") && !plain_name_is_needed(process_facts(opener->process), caller, name)))
+        return NULL;
+    const struct cuda_file *file = cuda_file_read(opener->catalog, opener->host, caller->real_path);
+    if (releases && !version_in_range(file->version, releases))
+        return NULL;
+    if (!strchr(name, '$'))
+        return name;
+    const char *number =
+        str_ends(name, "$CUDA") ? version_prefix(arena, file->cuda, 1) : version_prefix(arena, file->version, 2);
+    return number ? str_format(arena, "%s%s", str_until(arena, name, "$"), number) : NULL;
+}
+
+static void open_known(const struct opener *opener, const struct object *caller, const table *known)
+{
+    /* cuDNN 9 first asks for its parts by its whole version. */
+    const char *rest = str_after(path_name(caller->real_path), "libcudnn.so.9.");
     EACH (row, known) {
-        if (!is_caller(caller, row_get(row, "caller")) || !mentions(process_image(caller), row_get(row, "mention")))
-            continue;
+        const char *name = name_in_row(opener, caller, row);
         struct dlopen_call call = {.need = within(caller, need_of_row(row)), .purpose = row_get(row, "purpose")};
-        list_add(arena, &call.names, row_get(row, "library"));
-        /* cuDNN 9 also asks for its parts by its whole version, so there a lost link does no harm. */
-        const char *rest = str_after(path_name(caller->real_path), "libcudnn.so.9.");
-        if (rest)
-            list_add(arena, &call.names, str_format(arena, "%s.%s", row_get(row, "library"), rest));
-        process_dlopen(process, caller, &call);
+        struct dlopen_call probe = {.need = call.need, .purpose = call.purpose, .may_fail = true};
+        if (rest && str_starts(name, "libcudnn_") &&
+            opener_call(opener, caller, str_format(opener->arena, "%s.%s", name, rest), probe))
+            continue;
+        if (name)
+            opener_call(opener, caller, name, call);
     }
 }
 
-void runtime_needs_open(struct arena *arena, struct process *process, bool known_too)
+/* nvcc links the CUDA runtime in unless it is told not to, and then only the code for GPUs gives it away. */
+static void open_driver_for_target(const struct opener *opener)
 {
-    const struct load *load = process_facts(process);
-    table known = known_too ? table_load(arena, TABLE_RUNTIME_NEEDS) : (table){0};
+    const struct load *load = process_facts(opener->process);
+    const struct object *target = load->target->object;
+    EACH (request, &load->requests)
+        if (str_eq(request->name, "libcuda.so.1"))
+            return;
+    if (target && process_image(target) && elf_section(process_image(target)->elf, ".nv_fatbin").size)
+        opener_call(opener, target, "libcuda.so.1", (struct dlopen_call){.need = NEED_GPU});
+}
+
+void runtime_needs_open(const struct opener *opener)
+{
+    const struct load *load = process_facts(opener->process);
+    table known = opener->follows_known ? table_load(opener->arena, TABLE_RUNTIME_NEEDS) : (table){0};
     for (size_t i = 0; i < load->objects.count; i++) { /* the list grows meanwhile */
         const struct object *object = load->objects.items[i];
         if (object->unloaded || !process_image(object))
             continue;
-        open_declared(arena, process, object);
-        open_known(arena, process, object, &known);
+        open_declared(opener, object);
+        open_known(opener, object, &known);
     }
+    if (opener->follows_known)
+        open_driver_for_target(opener);
 }

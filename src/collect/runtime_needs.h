@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/table.h"
-#include "loader/process.h"
+#include "collect/opener.h"
 
-/* Opens what each object declares in its .note.dlopen, and if `known_too`, what data/runtime-needs.tsv lists for it. */
-void runtime_needs_open(struct arena *arena, struct process *process, bool known_too);
+/* Opens what each object declares in its .note.dlopen, and what data/runtime-needs.tsv lists for it. */
+void runtime_needs_open(const struct opener *opener);
 enum need need_of_row(const struct row *row);

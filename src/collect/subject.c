@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "collect/python.h"
+#include "facts/match.h"
 #include "facts/soname.h"
 #include "formats/shebang.h"
 #include "host/command.h"
@@ -40,7 +41,8 @@ static enum file_role role_of(struct collector *collector, const char *path)
     if (elf->has_magic && !elf->damage)
         return elf_is_program(elf) ? ROLE_PROGRAM : ROLE_LIBRARY;
     if (str_ends(path, ".py") || str_ends(path, ".ipynb"))
-        return no_role(collector, path, "is Python code with no #! line; to check its framework, use -m tensorflow");
+        return no_role(collector, path,
+                       "is Python code with no #! line; to check its framework, use -m, as in -m torch");
     bool is_other_elf = elf->damage == ELF_WRONG_TYPE && (elf->type == ET_REL || elf->type == ET_CORE);
     bool was_program = (elf->has_magic && !is_other_elf) || (!elf->head.size && (found.node->mode & S_IXUSR));
     return by_name == ROLE_LIBRARY || was_program
@@ -118,33 +120,51 @@ static void ask_python(struct arena *arena, struct subject *subject, const char 
     list_add(arena, &subject->facts.unknowns, unknown);
 }
 
+static read_installation *reader_of(const char *module)
+{
+    static const struct {
+        const char *module;
+        read_installation *read;
+    } readers[] = {{"tensorflow", tensorflow_read},
+                   {"torch", torch_read},
+                   {"jax", jax_read},
+                   {"cupy", cupy_read},
+                   {"onnxruntime", onnxruntime_read}};
+    for (size_t i = 0; i < COUNT(readers); i++)
+        if (str_eq(readers[i].module, module))
+            return readers[i].read;
+    return NULL;
+}
+
 static void find_framework(struct collector *collector, struct subject *subject)
 {
     struct arena *arena = collector->arena;
     struct target *facts = &subject->facts;
-    if (!str_eq(str_until(arena, facts->label, "."), "tensorflow")) {
-        ask_python(
-            arena, subject,
-            str_format(arena, "whether %s loads: tensorflow is the only module that whyload knows", facts->label));
+    const char *module = str_until(arena, facts->label, ".");
+    const char *title = framework_title(module);
+    if (!reader_of(module)) {
+        string_list known = framework_modules(arena);
+        ask_python(arena, subject,
+                   str_format(arena, "whether %s loads: the only modules that whyload knows are %s", facts->label,
+                              strings_phrase(arena, &known, known.count)));
         return;
     }
-    const char *package = python_find_module(collector->host, facts->python, "tensorflow");
-    subject->tensorflow = package ? tensorflow_read(collector->host, facts->python, package) : NULL;
+    const char *package = python_find_module(collector->host, facts->python, module);
+    subject->installation = package ? reader_of(module)(collector->host, facts->python, package) : NULL;
     facts->module_missing = !package;
-    if (subject->tensorflow) {
-        facts->framework = &subject->tensorflow->facts;
-        facts->title =
-            facts->framework->version ? str_format(arena, "TensorFlow %s", facts->framework->version) : "TensorFlow";
+    if (subject->installation) {
+        subject->installation->facts.module = module;
+        facts->framework = &subject->installation->facts;
+        facts->title = facts->framework->version ? str_format(arena, "%s %s", title, facts->framework->version) : title;
     } else if (package) {
         ask_python(arena, subject,
-                   str_format(arena, "what `import tensorflow` does: it takes %s, which is not TensorFlow", package));
+                   str_format(arena, "what `import %s` does: it takes %s, which is not %s", module, package, title));
     } else if (facts->python->import_hook) {
         ask_python(
             arena, subject,
-            str_format(
-                arena,
-                "whether tensorflow is installed: it is not on Python's path, but %s runs code that may supply it",
-                facts->python->import_hook));
+            str_format(arena,
+                       "whether %s is installed: it is not on Python's path, but %s runs code that may supply it",
+                       module, facts->python->import_hook));
     }
 }
 

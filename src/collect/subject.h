@@ -1,14 +1,14 @@
 /* A target as the user named it, resolved to what must be loaded and how. It can be loaded again and again. */
 #pragma once
 
-#include "collect/tensorflow.h"
+#include "collect/framework.h"
 
 struct subject {
     struct target facts;
     const char *program; /* what is started: the target, its host or its Python; null for a library alone */
     const char *program_name;
     const char *library; /* a path or a soname, or null */
-    struct tensorflow *tensorflow;
+    struct installation *installation;
 };
 
 struct collector {

@@ -2,6 +2,7 @@
 #include "collect/python.h"
 #include "collect/runtime_needs.h"
 #include "collect/subject.h"
+#include "collect/xla.h"
 
 static void open_in_host(const struct collector *collector, const struct subject *subject, struct process *process)
 {
@@ -21,33 +22,29 @@ static void note_static_host(struct arena *arena, const struct subject *subject,
              NEW(arena, struct unknown, what, command_of(arena, "ldd", subject->program), true));
 }
 
-/* Sets *caller to the object from which a framework opens CUDA. */
-static const struct load *run_model(const struct collector *collector, const struct subject *subject,
-                                    const struct object **caller)
+static struct opener run_model(const struct collector *collector, const struct subject *subject)
 {
-    struct arena *arena = collector->arena;
     struct process *process = process_new(collector->catalog, collector->host, &collector->options);
-    struct load *load = process_facts(process);
+    struct opener opener = {collector->arena, collector->catalog,    collector->host,
+                            process,          subject->facts.python, collector->runtime_needs};
     bool running = subject->program ? process_exec(process, subject->program_name, subject->program)
                                     : process_load_alone(process, subject->library);
-    if (load->is_static && (subject->library || subject->tensorflow))
-        note_static_host(arena, subject, load);
+    if (process_facts(process)->is_static && (subject->library || subject->installation))
+        note_static_host(collector->arena, subject, process_facts(process));
     if (!running)
-        return load;
+        return opener;
     if (subject->program && subject->library)
         open_in_host(collector, subject, process);
-    const struct object *extension =
-        subject->tensorflow ? tensorflow_import(arena, subject->tensorflow, process) : NULL;
-    if (extension && collector->runtime_needs)
-        *caller = tensorflow_open_cuda(collector->catalog, subject->tensorflow, process, extension);
-    runtime_needs_open(arena, process, collector->runtime_needs);
-    return load;
+    if (subject->installation)
+        subject->installation->load(&opener, subject->installation);
+    runtime_needs_open(&opener);
+    return opener;
 }
 
 /* The package's own folder is best, since links there go when it is removed; then one that exists; then a new one. */
 static void find_link_folders(struct host *host, struct subject *subject, const struct object *caller)
 {
-    struct framework *framework = &subject->tensorflow->facts;
+    struct framework *framework = &subject->installation->facts;
     const char *package = host_real_path(host, framework->folder);
     const char *site = path_folder(host->arena, package);
     const char *choices[3] = {0};
@@ -70,14 +67,16 @@ static void find_link_folders(struct host *host, struct subject *subject, const 
 
 void subject_collect(const struct collector *collector, struct subject *subject)
 {
-    const struct object *caller = NULL;
-    subject->facts.load = run_model(collector, subject, &caller);
-    if (caller)
-        find_link_folders(collector->host, subject, caller);
+    struct opener opener = run_model(collector, subject);
+    subject->facts.load = process_facts(opener.process);
+    if (!opener.caller || !collector->runtime_needs)
+        return;
+    find_link_folders(collector->host, subject, opener.caller);
+    subject->installation->facts.needs_call = opener.needs_call;
+    subject->facts.xla = xla_collect(collector->catalog, collector->host, subject->facts.python, subject->installation);
 }
 
 const struct load *subject_reload(const struct collector *collector, const struct subject *subject)
 {
-    const struct object *caller = NULL;
-    return run_model(collector, subject, &caller);
+    return process_facts(run_model(collector, subject).process);
 }

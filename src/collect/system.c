@@ -1,6 +1,9 @@
 #include "collect/system.h"
 
 #include "base/path.h"
+#include "base/version.h"
+#include "collect/cuda_file.h"
+#include "facts/soname.h"
 #include "formats/text.h"
 #include "host/file.h"
 #include "host/folder.h"
@@ -18,37 +21,49 @@ static const char *installer_of(struct host *host)
     return str_has(family, "alpine") ? "apk" : NULL;
 }
 
+static const char *container_of(struct host *host)
+{
+    if (host_exists(host, "/.singularity.d"))
+        return "Apptainer";
+    if (host_getenv(host, "KUBERNETES_SERVICE_HOST"))
+        return "Kubernetes";
+    return host_exists(host, "/.dockerenv") || host_exists(host, "/run/.containerenv") ? "Docker" : NULL;
+}
+
 struct system system_collect(struct host *host)
 {
-    return (struct system){
+    struct system system = {
         .installer = installer_of(host),
         .home = host_getenv(host, "HOME"),
         .preload = host_getenv(host, "LD_PRELOAD"),
         .is_root_user = host->uid == 0,
         .is_image = host->root != NULL,
         .is_wsl = host_exists(host, "/dev/dxg") || host_exists(host, "/usr/lib/wsl/lib"),
-        .is_container = host_exists(host, "/.dockerenv") || host_exists(host, "/run/.containerenv"),
+        .container = container_of(host),
     };
+    string_list drivers =
+        system.is_wsl ? host_glob(host, "/usr/lib/*-linux-gnu/libcuda.so.[3-9][0-9][0-9].*") : (string_list){0};
+    system.wsl_linux_driver = drivers.count ? drivers.items[0] : NULL;
+    return system;
 }
 
-static const char *find_on_pci_bus(struct host *host)
+string_list system_toolkits(struct catalog *catalog, struct host *host)
 {
-    static const char devices[] = "/sys/bus/pci/devices";
-    EACH (address, &host_list(host, devices)->names) {
-        const char *device = path_join(host->arena, devices, address);
-        if (str_starts(host_read_text(host, path_join(host->arena, device, "vendor")), "0x10de") &&
-            str_starts(host_read_text(host, path_join(host->arena, device, "class")), "0x03"))
-            return str_format(host->arena, "an NVIDIA GPU at PCI address %s", address);
+    struct arena *arena = host->arena;
+    string_list folders = str_words(arena, host_getenv(host, "LD_LIBRARY_PATH"), ":;");
+    list_add(arena, &folders, "/usr/local/cuda*/lib64");
+    list_add(arena, &folders, "/opt/cuda*/lib64");
+    if (host_getenv(host, "CUDA_HOME"))
+        list_add(arena, &folders, path_join(arena, host_getenv(host, "CUDA_HOME"), "lib64"));
+    string_list releases = {0};
+    EACH (folder, &folders) {
+        string_list runtimes = host_glob(host, path_join(arena, folder, "libcudart.so.*"));
+        EACH (runtime, &runtimes) {
+            const char *version = cuda_file_read(catalog, host, runtime)->version;
+            version = version_prefix(arena, version ? version : soname_version(path_name(runtime)), 2);
+            if (version)
+                strings_add_once(arena, &releases, version);
+        }
     }
-    return NULL;
-}
-
-const char *system_gpu_sign(struct host *host)
-{
-    static const char *const files[] = {"/proc/driver/nvidia/version", "/dev/nvidiactl", "/dev/nvidia0", "/dev/nvgpu",
-                                        "/usr/lib/wsl/lib/libcuda.so.1"};
-    for (size_t i = 0; i < COUNT(files); i++)
-        if (host_exists(host, files[i]))
-            return files[i];
-    return find_on_pci_bus(host);
+    return releases;
 }

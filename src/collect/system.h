@@ -1,9 +1,9 @@
-/* The machine: its distribution, and any sign of an NVIDIA GPU. */
+/* The machine: its distribution, its kind, and its CUDA toolkits. */
 #pragma once
 
 #include "facts/facts.h"
-#include "host/host.h"
+#include "loader/image.h"
 
 struct system system_collect(struct host *host);
-/* Null if there is none. A driver's libraries are no sign: login nodes and images have them too. */
-const char *system_gpu_sign(struct host *host);
+/* The releases on LD_LIBRARY_PATH, in CUDA_HOME and at the usual places. */
+string_list system_toolkits(struct catalog *catalog, struct host *host);

@@ -3,19 +3,6 @@
 #include "collect/tensorflow.h"
 #include "facts/tables.h"
 
-const struct object *tensorflow_import(struct arena *arena, const struct tensorflow *tensorflow,
-                                       struct process *process)
-{
-    const struct object *first = NULL;
-    EACH (path, &tensorflow->extensions) {
-        struct dlopen_call call = {.need = NEED_START, .binds_now = true, .is_target = !first};
-        list_add(arena, &call.names, path);
-        const struct object *opened = process_dlopen(process, process_facts(process)->program, &call);
-        first = first ? first : opened;
-    }
-    return first;
-}
-
 /* Several objects hold the function that calls dlopen. The one that the others bind to is whose path counts. */
 static const struct object *find_caller(const struct tensorflow *tensorflow, struct process *process,
                                         const struct object *extension)
@@ -74,14 +61,14 @@ static bool open_library(struct arena *arena, const struct tensorflow *tensorflo
     return true;
 }
 
-const struct object *tensorflow_open_cuda(struct catalog *catalog, const struct tensorflow *tensorflow,
-                                          struct process *process, const struct object *extension)
+static const struct object *open_cuda(struct catalog *catalog, const struct tensorflow *tensorflow,
+                                      struct process *process, const struct object *extension)
 {
     struct arena *arena = catalog->arena;
     const struct object *caller = find_caller(tensorflow, process, extension);
     if (!tensorflow->build_kind_known)
         cannot_tell(arena, process, "whether this TensorFlow was built with CUDA: its build_info.py does not say");
-    if (!tensorflow->facts.gpu_build)
+    if (!tensorflow->installation.facts.gpu_build)
         return caller;
     bool has_getters = exports_getter(catalog, caller, "Cudnn");
     bool all_known = has_getters || tensorflow->release;
@@ -94,4 +81,16 @@ const struct object *tensorflow_open_cuda(struct catalog *catalog, const struct 
         cannot_tell(arena, process,
                     "which CUDA libraries this TensorFlow opens: neither its files nor whyload's tables say");
     return caller;
+}
+
+void tensorflow_load(struct opener *opener, const struct installation *installation)
+{
+    const struct tensorflow *tensorflow = (const struct tensorflow *)installation;
+    const struct object *first = NULL;
+    EACH (path, &tensorflow->extensions) {
+        const struct object *opened = opener_from_python(opener, path, (struct dlopen_call){.is_target = !first});
+        first = first ? first : opened;
+    }
+    if (first && opener->follows_known)
+        opener->caller = open_cuda(opener->catalog, tensorflow, opener->process, first);
 }

@@ -1,6 +1,7 @@
 /* All that is known about a situation and its targets. Rules see nothing else. */
 #pragma once
 
+#include "facts/gpu.h"
 #include "facts/inquiry.h"
 
 struct python {
@@ -25,16 +26,29 @@ struct link_folder {
     bool exists;
 };
 
+struct least_version {
+    const char *library; /* "libcublas" */
+    const char *version;
+};
+
 struct framework {
+    const char *module;
     const struct package *package; /* as which it was installed, or null */
     const char *version;
     const char *folder;
     const char *python; /* the version that it was built for, or null */
     bool gpu_build;
+    const char *why_no_gpu; /* what shows that it is not a build for CUDA */
     bool from_conda;
-    const char *cuda;       /* the release that it was built with, or null */
-    const char *cudnn;      /* the least version that it accepts, or null */
-    const char *cuda_extra; /* the pip requirement that brings its CUDA libraries along, or null */
+    const char *cuda;         /* the release that it was built with, or null */
+    const char *cudnn;        /* the least version that it accepts, in as many parts as are known; or null */
+    bool cudnn_exactly;       /* it accepts no later minor version either */
+    const char *cuda_extra;   /* the pip requirement that brings its CUDA libraries along, or null */
+    string_list extra_brings; /* NVIDIA's wheels that it names */
+    LIST(const struct least_version *) least_versions; /* that it checks for itself */
+    const char *mismatch;                              /* how its own packages fail to suit each other, or null */
+    const char *turned_off; /* a variable of its own that keeps it off the GPU, as NAME=value; or null */
+    const char *needs_call; /* a function that the user's code must call for the wheels to be found, or null */
     LIST(const struct link_folder *) link_folders; /* folders of its own environment that it searches */
     package_list installed;
 };
@@ -49,6 +63,7 @@ struct target {
     const struct load *load;
     const struct python *python;
     const struct framework *framework;
+    const struct xla_tools *xla; /* null unless it compiles with XLA */
     unknown_list unknowns;
     struct inquiry *inquiry;
 };
@@ -58,6 +73,7 @@ enum entry_kind { ENTRY_FOLDER, ENTRY_EMPTY, ENTRY_ABSENT, ENTRY_FILE, ENTRY_UNC
 struct path_entry {
     const char *text;
     enum entry_kind kind;
+    const char *stub;         /* the toolkit's stand-in for the driver, if it lies there */
     const char *cuda_runtime; /* the real path of a libcudart that lies there, or null */
 };
 
@@ -73,21 +89,18 @@ struct system {
     bool is_root_user;
     bool is_image; /* inspected through --root */
     bool is_wsl;
-    bool is_container;
-};
-
-struct gpu {
-    const char *sign;           /* what shows that there is an NVIDIA GPU, or null */
-    bool demanded;              /* by --gpu, --driver or --require-gpu */
-    const char *assumed_driver; /* its version */
-    bool matters;               /* a target would use one, or the machine itself is being checked */
+    const char *container;        /* "Docker" for all of that kind, "Kubernetes" or "Apptainer"; or null */
+    const char *wsl_linux_driver; /* a Linux driver's library that is installed inside WSL, or null */
 };
 
 struct facts {
     LIST(const struct target *) targets;
     const struct environment *environment; /* null if it is not to be judged */
+    string_list toolkits;                  /* the CUDA releases that are installed outside any environment */
     bool found_no_framework;               /* in a check with no target */
     struct system system;
     struct gpu gpu;
     string_list arguments; /* whyload's own command line */
 };
+
+bool framework_accepts_cudnn(const struct framework *framework, const char *version);

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "facts/action.h"
+#include "facts/cuda_file.h"
+#include "facts/kernels.h"
 #include "facts/load.h"
 
 enum copy_match {
@@ -21,6 +23,7 @@ struct copy {
     enum copy_match match;
     enum copy_state state;
     const char *detail;  /* why it is not usable */
+    const char *release; /* its version, where that is why it counts as another one */
     bool on_search_path; /* the loader looked in its folder, for this or another library that failed */
     bool in_ld_so_conf;
     bool preferred;     /* in the target's own Python environment, or where --search points */
@@ -33,6 +36,7 @@ typedef LIST(const struct copy *) copy_list;
 struct trial {
     const struct load *load; /* null if the change cannot be made */
     bool needs_root;
+    const struct xla_tools *xla;
 };
 
 struct inquiry {
@@ -42,6 +46,10 @@ struct inquiry {
     bool (*defines)(struct inquiry *inquiry, const char *path, const char *symbol, const char *version);
     /* Whether the library loads with no help from the target, as a preload must in every other program. */
     bool (*loads_alone)(struct inquiry *inquiry, const char *path);
+    /* Never null. */
+    const struct cuda_file *(*cuda_file)(struct inquiry *inquiry, const char *path);
+    /* None if they cannot be read. With `until`, it stops at the first machine code that serves that GPU. */
+    kernel_groups (*kernels)(struct inquiry *inquiry, const char *path, const struct gpu_kind *until);
     /* Runs the model again with these actions applied in memory. */
     struct trial (*trial)(struct inquiry *inquiry, const action_list *actions);
     size_t folders_searched;

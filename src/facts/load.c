@@ -37,6 +37,14 @@ bool unbound_is_fault(const struct unbound *unbound)
     return unbound->kind != UNBOUND_NO_VERSIONS;
 }
 
+bool load_uses_gpu(const struct load *load)
+{
+    EACH (request, &load->requests)
+        if (request->need == NEED_GPU || (request->need == NEED_START && str_eq(request->name, "libcuda.so.1")))
+            return true;
+    return false;
+}
+
 const struct object *load_find(const struct load *load, const char *name)
 {
     EACH (request, &load->requests)

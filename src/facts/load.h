@@ -153,5 +153,7 @@ const struct attempt *request_refusal(const struct request *request);
 const struct attempt *request_list_cutter(const struct request *request);
 /* Whether it keeps something from loading, or kills the program when it is reached. */
 bool unbound_is_fault(const struct unbound *unbound);
+/* Whether anything in it asks for the driver, or for a library that only the GPU needs. */
+bool load_uses_gpu(const struct load *load);
 const struct object *load_find(const struct load *load, const char *name);
 const struct object *load_find_file(const struct load *load, const char *real_path);

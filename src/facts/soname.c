@@ -49,6 +49,12 @@ bool soname_same_family(const char *name, const char *other)
     return strncmp(name, other, length) == 0 && family_length(other) == length;
 }
 
+bool soname_poses(const char *name, const char *own)
+{
+    return own && !str_ends(name, ".so") && soname_same_family(own, name) && !str_starts(own, name) &&
+           !str_starts(name, own);
+}
+
 bool soname_is_driver(const char *name)
 {
     return str_eq(name, "libcuda.so.1") || str_eq(name, "libnvidia-ml.so.1");

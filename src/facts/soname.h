@@ -10,6 +10,8 @@ const char *soname_stem(struct arena *arena, const char *name);
 const char *soname_version(const char *name);
 /* The same library whatever its version, also where that stands before ".so", as in "libhdf5-1.10.so". */
 bool soname_same_family(const char *name, const char *other);
+/* Whether a file that is asked for by this name is another version's, as its own soname shows. That may be null. */
+bool soname_poses(const char *name, const char *own);
 /* Whether only NVIDIA's driver can supply it. */
 bool soname_is_driver(const char *name);
 /* The CUDA releases that ship this soname, oldest first. */

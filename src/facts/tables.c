@@ -6,32 +6,45 @@
             "\"\n.byte 0\n.popsection");                                                                  \
     extern const char name[] /* NOLINT(bugprone-macro-parentheses): a declaration */
 
+EMBED(data_architectures, "architectures.tsv");
 EMBED(data_cuda_packages, "cuda-packages.tsv");
+EMBED(data_cuda_releases, "cuda-releases.tsv");
 EMBED(data_cuda_sonames, "cuda-sonames.tsv");
 EMBED(data_distributions, "distributions.tsv");
-EMBED(data_findings, "findings.txt");
+EMBED(data_gpus, "gpus.tsv");
 EMBED(data_libstdcxx, "libstdcxx.tsv");
 EMBED(data_places, "places.tsv");
+EMBED(data_releases, "releases.tsv");
 EMBED(data_runtime_needs, "runtime-needs.tsv");
 EMBED(data_system_packages, "system-packages.tsv");
-EMBED(data_tensorflow, "tensorflow.tsv");
 EMBED(data_tensorflow_libraries, "tensorflow-libraries.tsv");
+EMBED(data_xla_roots, "xla-roots.tsv");
+EMBED(data_findings, "findings.txt");
 EMBED(data_usage, "usage.txt");
 
 table table_load(struct arena *arena, enum table_id id)
 {
     static const char *const texts[] = {
+        [TABLE_ARCHITECTURES] = data_architectures,
         [TABLE_CUDA_PACKAGES] = data_cuda_packages,
+        [TABLE_CUDA_RELEASES] = data_cuda_releases,
         [TABLE_CUDA_SONAMES] = data_cuda_sonames,
         [TABLE_DISTRIBUTIONS] = data_distributions,
+        [TABLE_GPUS] = data_gpus,
         [TABLE_LIBSTDCXX] = data_libstdcxx,
         [TABLE_PLACES] = data_places,
+        [TABLE_RELEASES] = data_releases,
         [TABLE_RUNTIME_NEEDS] = data_runtime_needs,
         [TABLE_SYSTEM_PACKAGES] = data_system_packages,
-        [TABLE_TENSORFLOW] = data_tensorflow,
         [TABLE_TENSORFLOW_LIBRARIES] = data_tensorflow_libraries,
+        [TABLE_XLA_ROOTS] = data_xla_roots,
     };
-    return table_parse(arena, texts[id]);
+    _Static_assert(COUNT(texts) <= ARENA_MEMOS, "each table has a memo");
+    if (!arena->memos[id]) {
+        table parsed = table_parse(arena, texts[id]);
+        arena->memos[id] = arena_copy(arena, &parsed, sizeof parsed);
+    }
+    return *(table *)arena->memos[id];
 }
 
 const char *findings_help_text(void)

@@ -4,17 +4,22 @@
 #include "base/table.h"
 
 enum table_id {
+    TABLE_ARCHITECTURES,
     TABLE_CUDA_PACKAGES,
+    TABLE_CUDA_RELEASES,
     TABLE_CUDA_SONAMES,
     TABLE_DISTRIBUTIONS,
+    TABLE_GPUS,
     TABLE_LIBSTDCXX,
     TABLE_PLACES,
+    TABLE_RELEASES,
     TABLE_RUNTIME_NEEDS,
     TABLE_SYSTEM_PACKAGES,
-    TABLE_TENSORFLOW,
     TABLE_TENSORFLOW_LIBRARIES,
+    TABLE_XLA_ROOTS,
 };
 
+/* Parsed once for each arena. */
 table table_load(struct arena *arena, enum table_id id);
 /* Each finding's help: a line "## ID", a line that sums it up, and the explanation. */
 const char *findings_help_text(void);

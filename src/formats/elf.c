@@ -207,6 +207,13 @@ struct bytes elf_table(const struct elf *elf, uint64_t tag, uint64_t size_tag)
     return elf->source->map(elf->source, offset, size < room ? size : room);
 }
 
+struct bytes elf_read_at(const struct elf *elf, uint64_t address, uint64_t size)
+{
+    uint64_t offset = 0;
+    uint64_t room = locate(elf, address, &offset);
+    return elf->source->read(elf->source, offset, size < room ? size : room);
+}
+
 bool elf_is_pie(const struct elf *elf)
 {
     enum { FLAG_PIE = 0x08000000 }; /* DF_1_PIE, which old headers lack */

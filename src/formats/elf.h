@@ -61,6 +61,9 @@ uint64_t elf_tag(const struct elf *elf, uint64_t tag);
 /* Maps the table at the address that a tag holds. `size_tag` is DT_NULL for one that has no such tag. */
 struct bytes elf_table(const struct elf *elf, uint64_t tag, uint64_t size_tag);
 
+/* Reads as much of the range as its segment holds. */
+struct bytes elf_read_at(const struct elf *elf, uint64_t address, uint64_t size);
+
 bool elf_is_pie(const struct elf *elf);
 bool elf_is_program(const struct elf *elf);
 bool elf_binds_now(const struct elf *elf);

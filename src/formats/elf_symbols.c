@@ -92,7 +92,8 @@ static Elf64_Sym raw_symbol(const struct elf_symbols *symbols, uint32_t index)
         return wide;
     }
     memcpy(&narrow, entry.data, sizeof narrow);
-    return (Elf64_Sym){narrow.st_name, narrow.st_info, narrow.st_other, narrow.st_shndx, narrow.st_value, 0};
+    return (Elf64_Sym){narrow.st_name,  narrow.st_info,  narrow.st_other,
+                       narrow.st_shndx, narrow.st_value, narrow.st_size};
 }
 
 struct elf_symbol elf_symbol_at(const struct elf_symbols *symbols, uint32_t index)
@@ -232,4 +233,14 @@ bool elf_defines(const struct elf_symbols *symbols, const char *name)
     struct elf_lookup lookup = elf_lookup_start(symbols, elf_name(name));
     struct elf_symbol found;
     return elf_lookup_next(&lookup, &found);
+}
+
+struct bytes elf_symbol_bytes(const struct elf_symbols *symbols, const char *name, uint64_t most)
+{
+    struct elf_lookup lookup = elf_lookup_start(symbols, elf_name(name));
+    struct elf_symbol found;
+    if (!elf_lookup_next(&lookup, &found))
+        return (struct bytes){0};
+    Elf64_Sym raw = raw_symbol(symbols, found.index);
+    return elf_read_at(symbols->elf, raw.st_value, raw.st_size < most ? raw.st_size : most);
 }

@@ -2,6 +2,7 @@
 
 #include "base/unicode.h"
 
+#include <ctype.h>
 #include <strings.h>
 
 static uint32_t utf16_unit(struct bytes file, uint64_t at)
@@ -51,4 +52,28 @@ const char *text_setting(struct arena *arena, const char *text, const char *key)
         return *value == '"' || *value == '\'' ? str_until(arena, value + 1, "\"'") : value;
     }
     return NULL;
+}
+
+const char *text_word_after(struct arena *arena, const char *text, const char *key)
+{
+    for (const char *at = strstr(text, key); at; at = strstr(at + 1, key)) {
+        const char *rest = at + strlen(key);
+        if (isalnum((unsigned char)*rest) || *rest == '_')
+            continue;
+        const char *word = str_until(arena, rest + strspn(rest, " \t\"',:="), " \t\r\n\"',)}");
+        return *word ? word : NULL;
+    }
+    return NULL;
+}
+
+string_list text_quoted_words(struct arena *arena, const char *start, const char *end)
+{
+    string_list words = {0};
+    for (const char *at = start; at && *(at += strcspn(at, "\"'#")) && (!end || at < end);) {
+        size_t length = strcspn(at + 1, *at == '#' ? "\n" : *at == '"' ? "\"\n" : "'\n");
+        if (*at != '#' && length)
+            list_add(arena, &words, str_copy(arena, at + 1, length));
+        at += 1 + length + (at[1 + length] != '\0');
+    }
+    return words;
 }

@@ -49,6 +49,12 @@ static struct bytes read_range(struct byte_source *source, uint64_t offset, uint
     return bytes_slice(file->window, offset - file->window_offset, size);
 }
 
+static struct bytes peek_range(struct byte_source *source, uint64_t offset, uint8_t *block, size_t size)
+{
+    ssize_t got = pread(descriptor_of((struct host_file *)source), block, size, (off_t)offset);
+    return (struct bytes){block, got < 0 ? 0 : (uint64_t)got};
+}
+
 static struct bytes map_pages(struct host_file *file, uint64_t offset, uint64_t size)
 {
     uint64_t skipped = offset % LARGEST_PAGE;
@@ -83,8 +89,9 @@ static struct host_file *open_regular(struct host *host, const char *path, int *
         *error = S_ISDIR(found.node->mode) ? EISDIR : ENXIO;
         return NULL;
     }
-    struct host_file *file = NEW(host->arena, struct host_file, .source = {found.node->size, read_range, map_range},
-                                 .host = host, .real_path = found.real_path);
+    struct host_file *file =
+        NEW(host->arena, struct host_file, .source = {found.node->size, read_range, map_range, peek_range},
+            .host = host, .real_path = found.real_path);
     *error = descriptor_of(file) < 0 ? errno : 0;
     return *error ? NULL : file;
 }
@@ -123,12 +130,18 @@ static int read_to_end(int descriptor, struct buffer *out)
     return -EFBIG;
 }
 
-const char *host_read_text(struct host *host, const char *path)
+struct bytes host_read_bytes(struct host *host, const char *path)
 {
     int error = 0;
     struct host_file *file = open_regular(host, path, &error);
     struct buffer out = buffer_new(host->arena);
-    return file && read_to_end(descriptor_of(file), &out) == 0 ? out.text : NULL;
+    bool whole = file && read_to_end(descriptor_of(file), &out) == 0;
+    return whole ? (struct bytes){(const uint8_t *)out.text, out.length} : (struct bytes){0};
+}
+
+const char *host_read_text(struct host *host, const char *path)
+{
+    return (const char *)host_read_bytes(host, path).data;
 }
 
 int host_read_input(struct arena *arena, const char *path, struct bytes *contents)

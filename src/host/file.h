@@ -23,6 +23,8 @@ bool host_has_capabilities(struct host *host, const char *real_path);
 struct bytes host_map(struct host *host, const char *path);
 /* A small file as a string, from /proc and /sys too. Null if it cannot be read or has more than 16 MB. */
 const char *host_read_text(struct host *host, const char *path);
+/* The same, where it may hold a NUL. */
+struct bytes host_read_bytes(struct host *host, const char *path);
 
 /* These two take a path of our own, outside any root; a pipe will do, and a null path is standard output.
  * They return zero or a negative errno. */

@@ -145,6 +145,8 @@ static bool open_one(struct process *process, struct request *request, const str
     process->opening = NULL;
     for (size_t i = first_fresh; i < process->modules.count; i++)
         process->modules.items[i]->object.unloaded = !whole && !keep;
+    if (call->is_global && (whole || keep))
+        process->global_scope = scope_of(process, module_of(request->object));
     return whole;
 }
 
@@ -167,7 +169,7 @@ const struct object *process_dlopen(struct process *process, const struct object
     process->need = call->need;
     EACH (name, &call->names) {
         struct request *request = process_request(process, module_of(caller), name, ASKED_DLOPEN);
-        bool keep = call->need <= NEED_GPU && call->names.count == 1;
+        bool keep = call->need <= NEED_GPU && call->names.count == 1 && !call->may_fail;
         bool whole = open_one(process, request, call, keep);
         if (call->is_target) {
             process->load.target = request;
@@ -179,7 +181,7 @@ const struct object *process_dlopen(struct process *process, const struct object
         }
         after_first = after_first ? after_first : process->events;
     }
-    dismiss(process, after_first, process->events); /* the first choice is the one to report */
+    dismiss(process, call->may_fail ? start : after_first, process->events); /* else the first choice is reported */
     return NULL;
 }
 

@@ -15,6 +15,7 @@ struct image {
     struct elf *elf;
     struct elf_symbols *symbols;
     struct glibc_build *glibc;
+    struct cuda_file *cuda_file;
 };
 
 struct catalog {

@@ -17,6 +17,8 @@ struct dlopen_call {
     const char *purpose;
     bool binds_now;
     bool is_target;
+    bool is_global; /* RTLD_GLOBAL */
+    bool may_fail;  /* the caller goes on without it, so a failure is taken back and costs nothing */
 };
 
 struct process;

@@ -5,11 +5,6 @@
 
 enum { SCHEMA = 1 };
 
-static void add_text(struct arena *arena, struct json *object, const char *key, const char *text)
-{
-    json_add(arena, object, key, json_string(arena, text));
-}
-
 static struct json *add_array(struct arena *arena, struct json *object, const char *key)
 {
     return json_add(arena, object, key, json_new(arena, JSON_ARRAY));
@@ -23,25 +18,25 @@ static struct json *add_object(struct arena *arena, struct json *array)
 static void add_finding(const struct report *report, struct json *item, const struct finding *finding)
 {
     struct arena *arena = report->arena;
-    add_text(arena, item, "id", finding->id);
-    add_text(arena, item, "severity", severity_name(finding->severity));
-    add_text(arena, item, "title", finding_title(arena, finding));
+    json_add_text(arena, item, "id", finding->id);
+    json_add_text(arena, item, "severity", severity_name(finding->severity));
+    json_add_text(arena, item, "title", finding_title(arena, finding));
     json_add(arena, item, "targets", json_strings(arena, &finding->targets));
     json_add(arena, item, "libraries", json_strings(arena, &finding->libraries));
-    add_text(arena, item, "basis", "predicted");
+    json_add_text(arena, item, "basis", "predicted");
     json_add(arena, item, "candidates", json_strings(arena, &finding->candidates));
     struct json *lines = add_array(arena, item, "evidence");
     EACH (evidence, &finding->evidence) {
         struct json *line = add_object(arena, lines);
-        add_text(arena, line, "text", str_format(arena, "%s %s", evidence->label, evidence->text));
-        add_text(arena, line, "file", evidence->file);
-        add_text(arena, line, "line", NULL);
+        json_add_text(arena, line, "text", str_format(arena, "%s %s", evidence->label, evidence->text));
+        json_add_text(arena, line, "file", evidence->file);
+        json_add_text(arena, line, "line", NULL);
     }
     struct json *fixes = add_array(arena, item, "fixes");
     EACH (fix, &finding->fixes) {
         struct json *entry = add_object(arena, fixes);
         string_list commands = commands_of_fix(report, fix);
-        add_text(arena, entry, "summary", fix->summary);
+        json_add_text(arena, entry, "summary", fix->summary);
         json_add(arena, entry, "commands", json_strings(arena, &commands));
         json_add(arena, entry, "needs_root", json_boolean(arena, fix->needs_root));
     }
@@ -53,13 +48,13 @@ static void add_file(struct arena *arena, struct json *objects, const struct tar
     const struct object *object = request->object;
     const struct attempt *refusal = !object && request == target->load->target ? request_refusal(request) : NULL;
     struct json *item = add_object(arena, objects);
-    add_text(arena, item, "target", target->label);
-    add_text(arena, item, "name", request->name);
-    add_text(arena, item, "path", object ? object->path : refusal ? refusal->path : NULL);
-    add_text(arena, item, "real_path", object ? object->real_path : NULL);
-    add_text(arena, item, "needed_by", request->requester ? request->requester->path : NULL);
+    json_add_text(arena, item, "target", target->label);
+    json_add_text(arena, item, "name", request->name);
+    json_add_text(arena, item, "path", object ? object->path : refusal ? refusal->path : NULL);
+    json_add_text(arena, item, "real_path", object ? object->real_path : NULL);
+    json_add_text(arena, item, "needed_by", request->requester ? request->requester->path : NULL);
     json_add(arena, item, "dlopen", json_boolean(arena, request->asked == ASKED_DLOPEN));
-    add_text(arena, item, "via", via_name(object ? object->via : refusal ? refusal->via : VIA_NONE));
+    json_add_text(arena, item, "via", via_name(object ? object->via : refusal ? refusal->via : VIA_NONE));
 }
 
 /* The target, then each file once as it loads, and once each name that fails and is missed. */
@@ -86,15 +81,15 @@ static void add_searches(struct arena *arena, struct json *searches, const struc
         if (!request_is_for(request, name))
             continue;
         struct json *search = add_object(arena, searches);
-        add_text(arena, search, "target", target->label);
-        add_text(arena, search, "needed_by", request->requester ? request->requester->path : NULL);
-        add_text(arena, search, "path", request->object ? request->object->path : NULL);
+        json_add_text(arena, search, "target", target->label);
+        json_add_text(arena, search, "needed_by", request->requester ? request->requester->path : NULL);
+        json_add_text(arena, search, "path", request->object ? request->object->path : NULL);
         struct json *tried = add_array(arena, search, "tried");
         EACH (attempt, &request->attempts) {
             struct json *place = add_object(arena, tried);
-            add_text(arena, place, "via", via_name(attempt->via));
-            add_text(arena, place, "path", attempt->path);
-            add_text(arena, place, "result", attempt->detail ? attempt->detail : "loads");
+            json_add_text(arena, place, "via", via_name(attempt->via));
+            json_add_text(arena, place, "path", attempt->path);
+            json_add_text(arena, place, "result", attempt->detail ? attempt->detail : "loads");
         }
     }
 }
@@ -104,15 +99,15 @@ void report_json(const struct report *report, const char *why, struct buffer *ou
     struct arena *arena = report->arena;
     struct json *top = json_new(arena, JSON_OBJECT);
     json_add(arena, top, "schema", json_integer(arena, SCHEMA));
-    add_text(arena, top, "verdict", verdict_name(report->diagnosis->verdict));
+    json_add_text(arena, top, "verdict", verdict_name(report->diagnosis->verdict));
     struct json *findings = add_array(arena, top, "findings");
     EACH (finding, &report->diagnosis->findings)
         add_finding(report, add_object(arena, findings), finding);
     struct json *unknowns = add_array(arena, top, "unknowns");
     EACH (unknown, &report->diagnosis->unknowns) {
         struct json *item = add_object(arena, unknowns);
-        add_text(arena, item, "what", unknown->what);
-        add_text(arena, item, "command", command_line(arena, &unknown->command));
+        json_add_text(arena, item, "what", unknown->what);
+        json_add_text(arena, item, "command", command_line(arena, &unknown->command));
     }
     struct json *objects = add_array(arena, top, "objects");
     struct json *searches = why ? add_array(arena, top, "searches") : NULL;

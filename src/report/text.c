@@ -70,6 +70,7 @@ void report_text(const struct report *report, struct buffer *out)
     }
     if (report->facts->found_no_framework)
         add_headline(report, out, STYLE_NOTE, "no framework:",
-                     "there is no TensorFlow on the active Python's path; name a program or a library to check that");
+                     "there is no TensorFlow, PyTorch, JAX, CuPy or ONNX Runtime on the active Python's path; name a "
+                     "program or a library to check that");
     report_text_findings(report, out);
 }

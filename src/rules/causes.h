@@ -19,6 +19,9 @@ explain_cause explain_wrong_architecture;
 explain_cause explain_wrong_libc;
 explain_cause explain_denied;
 explain_cause explain_driver_missing;
+explain_cause explain_wsl_link;
+/* For a stub that hides the lack of a driver. */
+void explain_no_driver_behind(const struct judge *judge, size_t order);
 
 /* A finding with the libraries, the search, and whatever the loader met on it. The cause follows "libz.so.1 is". */
 struct finding *start_not_found(const struct judge *judge, const char *id, const request_list *requests,

@@ -35,7 +35,7 @@ static void judge_entries(const struct judge *judge)
         list_add(arena, &seen, folder);
         if (entry->kind == ENTRY_EMPTY)
             oddity = "means the current folder, whatever that holds";
-        else if (entry->kind == ENTRY_ABSENT)
+        else if (entry->kind == ENTRY_ABSENT && !path_within(folder, "/usr/local/nvidia")) /* NVIDIA's images name it */
             oddity = absence_in_words(entry->text);
         else if (entry->kind == ENTRY_FILE)
             oddity = "is a file, but the loader wants its folder";

@@ -1,5 +1,7 @@
 /* A Python framework, apart from its libraries. */
+#include "facts/match.h"
 #include "rules/install.h"
+#include "rules/stack.h"
 #include "rules/wording.h"
 
 static void explain_absence(const struct judge *judge)
@@ -9,10 +11,13 @@ static void explain_absence(const struct judge *judge)
                                             "%s is not installed for %s", judge->target->label, python->program);
     evidence_add(judge->arena, &finding->evidence, "searched", "the path of Python %s: %s", python->version,
                  strings_join(judge->arena, &python->path, ", "));
-    string_list command = install_command(judge, false, "tensorflow[and-cuda]");
+    string_list command = install_command(judge, false, NULL);
+    const struct setting setting = {.python = python->version};
+    release_list releases = match_releases(judge->arena, str_until(judge->arena, judge->target->label, "."), &setting);
+    list_add(judge->arena, &command, str_until(judge->arena, releases.items[0]->pip_words.items[0], "="));
     judge_suggest(judge, finding,
                   "if it is in another environment, activate that, or name its interpreter with --python");
-    judge_advise(judge, finding, "install it", command, false);
+    judge_advise(judge, finding, "install it; `whyload match` tells which release suits this machine", command, false);
 }
 
 static void explain_other_python(const struct judge *judge)
@@ -35,11 +40,26 @@ static void explain_cpu_build(const struct judge *judge)
                       "this build has no CUDA support");
     finding->loss = str_format(judge->arena, "%s will not use the GPU", judge->target->title);
     finding->gpu_only = true;
-    evidence_add(judge->arena, &finding->evidence, "saw", "is_cuda_build is false in %s/python/platform/build_info.py",
-                 judge->target->framework->folder);
-    judge_suggest(
-        judge, finding,
-        "replace it with a build for CUDA: tensorflow[and-cuda] from pip, or tensorflow-gpu from conda-forge");
+    evidence_add(judge->arena, &finding->evidence, "saw", "%s", judge->target->framework->why_no_gpu);
+    offer_other_release(judge, finding, false, NULL);
+}
+
+static void explain_mismatch(const struct judge *judge)
+{
+    const struct framework *framework = judge->target->framework;
+    struct finding *finding = stack_finding(judge, "cuda-mixed-versions", 0, NULL, "%s", framework->mismatch);
+    judge_advise(judge, finding, "install them together",
+                 framework->cuda_extra ? install_command(judge, false, framework->cuda_extra) : (string_list){0},
+                 false);
+}
+
+static void note_needed_call(const struct judge *judge)
+{
+    struct finding *note = judge_finding(
+        judge, "library-off-path", SEVERITY_NOTE,
+        "%s finds NVIDIA's wheels only if your code calls %s before it makes a session; that is taken as done",
+        judge->target->title, judge->target->framework->needs_call);
+    note->gpu_only = true;
 }
 
 static void note_tensorrt(const struct judge *judge)
@@ -66,5 +86,9 @@ void rule_framework(const struct judge *judge)
         explain_cpu_build(judge);
     if (target->framework && target->framework->python && !str_eq(target->framework->python, target->python->version))
         explain_other_python(judge);
+    if (target->framework && target->framework->mismatch && judge->facts->gpu.matters)
+        explain_mismatch(judge);
+    if (target->framework && target->framework->needs_call)
+        note_needed_call(judge);
     note_tensorrt(judge);
 }

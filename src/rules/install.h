@@ -8,3 +8,14 @@ void advise_install(const struct judge *judge, struct finding *finding, const st
 void advise_reinstall(const struct judge *judge, struct finding *finding, const char *path);
 /* With the target's own pip or conda. The package may be null. */
 string_list install_command(const struct judge *judge, bool by_conda, const char *package);
+/* For a CUDA library of a framework that is older than those which use it. */
+void advise_upgrade(const struct judge *judge, struct finding *finding, const char *name);
+/* The last cuDNN 9 with code for GPUs before compute capability 7.5. */
+void advise_older_cudnn(const struct judge *judge, struct finding *finding);
+/* libdevice and ptxas. */
+void advise_compiler(const struct judge *judge, struct finding *finding);
+
+/* Shared by install.c and install_cuda.c. */
+void add_command(const struct judge *judge, action_list *actions, string_list command);
+void add_reinstall(const struct judge *judge, action_list *actions, const struct package *package);
+void advise_for_framework(const struct judge *judge, struct finding *finding, const string_list *names);

@@ -64,6 +64,9 @@ struct finding *judge_unbound(const struct judge *judge, const char *id, const s
 
 void judge_unknown(const struct judge *judge, const char *what, string_list command, bool decides)
 {
+    EACH (unknown, &judge->diagnosis->unknowns)
+        if (str_eq(unknown->what, what) && !decides)
+            return;
     list_add(judge->arena, &judge->diagnosis->unknowns, NEW(judge->arena, struct unknown, what, command, decides));
 }
 
@@ -100,6 +103,16 @@ void judge_cite_file(const struct judge *judge, struct finding *finding, const c
     evidence_add(judge->arena, &finding->evidence, label, "%s", str_vformat(judge->arena, format, arguments))->file =
         file;
     va_end(arguments);
+}
+
+void judge_blame(const struct judge *judge, const struct object *object)
+{
+    strings_add_once(judge->arena, judge->blamed, object->real_path);
+}
+
+bool judge_is_blamed(const struct judge *judge, const struct object *object)
+{
+    return object && strings_have(judge->blamed, object->real_path);
 }
 
 bool judge_expects_gpu(const struct judge *judge)

@@ -89,6 +89,8 @@ static bool ldconfig_would_find(const struct judge *judge, const struct request 
 static explain_cause *cause_elsewhere(const struct judge *judge, const struct request *request)
 {
     const struct copy *unlinked = find_copy(judge, request->name, COPY_UNLINKED, COPY_USABLE);
+    if (str_eq(request->name, "libcuda.so") && judge->facts->system.is_wsl && load_find(judge->load, "libcuda.so.1"))
+        return explain_wsl_link;
     if (ldconfig_would_find(judge, request))
         return explain_cache_stale;
     if (unlinked && (unlinked->on_search_path || unlinked->in_ld_so_conf))

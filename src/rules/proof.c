@@ -16,7 +16,11 @@ struct goal goal_of_requests(const struct judge *judge, const request_list *requ
 
 struct trial proof_try(const struct judge *judge, const action_list *actions)
 {
-    return judge->target->inquiry->trial(judge->target->inquiry, actions);
+    action_list all = judge->given;
+    all.capacity = all.count;
+    EACH (action, actions)
+        list_add(judge->arena, &all, action);
+    return judge->target->inquiry->trial(judge->target->inquiry, &all);
 }
 
 static bool fails_today(const struct judge *judge, const char *name)
@@ -48,8 +52,11 @@ static bool request_spoils(const struct judge *judge, const struct goal *goal, c
     if (strings_have(&goal->libraries, request->name))
         return true;
     bool worked = load_find(judge->load, request->name) && request->need <= NEED_WANTED;
-    /* A missing driver has a finding of its own, and no other library is to blame for it. */
-    bool revealed = request->need <= goal->need && !(request->need == NEED_GPU && soname_is_driver(request->name));
+    /* The driver and cuDNN's plain names have findings of their own, and no copy is to blame for them. */
+    bool is_apart =
+        request->need == NEED_GPU && (soname_is_driver(request->name) || str_eq(request->name, "libcuda.so") ||
+                                      str_eq(request->name, "libnvrtc.so"));
+    bool revealed = request->need <= goal->need && !is_apart;
     return (worked || revealed) && !fails_today(judge, request->name);
 }
 
@@ -78,12 +85,28 @@ struct fault proof_first_fault(const struct judge *judge, const struct goal *goa
     return (struct fault){0};
 }
 
+const char *wanted_name(const struct object *winner)
+{
+    return str_has(winner->name, "/") && winner->soname ? winner->soname : winner->name;
+}
+
+static bool grants(const struct judge *judge, const struct wish *wish, const struct load *after)
+{
+    const struct object *object = load_find(after, wanted_name(wish->winner));
+    EACH (other, &after->objects)
+        if (!object && !other->unloaded && str_eq(other->soname, wanted_name(wish->winner)))
+            object = other;
+    if (object)
+        return wish->suits(judge, wish, object->real_path);
+    return soname_is_driver(wish->winner->soname) && judge->facts->gpu.assumed_driver;
+}
+
 bool proof_holds(const struct judge *judge, const struct goal *goal, struct trial trial)
 {
     if (!trial.load || trial.load->unknowns.count > judge->load->unknowns.count)
         return false;
     struct fault fault = proof_first_fault(judge, goal, trial.load);
-    return !fault.request && !fault.unbound;
+    return !fault.request && !fault.unbound && (!goal->wish || grants(judge, goal->wish, trial.load));
 }
 
 bool proof_offer(const struct judge *judge, struct finding *finding, const struct goal *goal, const char *summary,

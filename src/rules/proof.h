@@ -3,10 +3,19 @@
 
 #include "rules/judge.h"
 
+/* Another file must load in the place of this one. */
+struct wish {
+    const struct object *winner;
+    bool (*suits)(const struct judge *judge, const struct wish *wish, const char *path);
+    const char *version; /* for that call */
+    bool keeps_id;       /* the finding does not become library-shadowed */
+};
+
 struct goal {
-    enum need need;        /* new faults that cost less than this do not count */
-    string_list libraries; /* must load */
-    unbound_list unbound;  /* must bind */
+    enum need need;          /* new faults that cost less than this do not count */
+    string_list libraries;   /* must load */
+    unbound_list unbound;    /* must bind */
+    const struct wish *wish; /* or null */
 };
 
 /* One of the two is set; or neither, if there is no fault. */
@@ -15,6 +24,8 @@ struct fault {
     const struct unbound *unbound;
 };
 
+/* The name under which another copy would load in its place. */
+const char *wanted_name(const struct object *winner);
 struct goal goal_of_requests(const struct judge *judge, const request_list *requests);
 struct trial proof_try(const struct judge *judge, const action_list *actions);
 /* The first thing in a trial's load that misses the goal or is newly broken. */

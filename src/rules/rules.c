@@ -3,11 +3,11 @@
 #include "base/path.h"
 #include "rules/judge.h"
 
-/* One request for each name that fails: the one that costs the most, and of those the first. */
-static request_list failed_requests(const struct judge *judge)
+/* One request for each name that fails: the one that costs the most, and of those the first. Some names are left out.
+ */
+static request_list failed_requests(const struct judge *judge, string_list names)
 {
     request_list failed = {0};
-    string_list names = {0};
     for (enum need need = NEED_START; need < NEED_NONE; need++) {
         EACH (request, &judge->load->requests) {
             if (request->need == need && request_failed(request) && !strings_have(&names, path_name(request->name))) {
@@ -29,9 +29,9 @@ static void report_unseen(const struct judge *judge, const struct request *reque
                       attempt->detail);
 }
 
-static void judge_requests(const struct judge *judge)
+static void judge_requests(const struct judge *judge, string_list judged)
 {
-    request_list failed = failed_requests(judge);
+    request_list failed = failed_requests(judge, judged);
     request_list not_found = {0};
     EACH (request, &failed) {
         const struct attempt *unseen = request_attempt(request, OUTCOME_UNSEEN);
@@ -47,6 +47,25 @@ static void judge_requests(const struct judge *judge)
             list_add(judge->arena, &not_found, request);
     }
     rule_not_found(judge, &not_found);
+}
+
+/* Libraries that are only off the path have faults of their own. One pass finds those too, on what the fix loads. */
+static void judge_stack_ahead(const struct judge *judge)
+{
+    struct judge ahead = *judge;
+    ahead.load = judge->lookahead->load;
+    ahead.given = judge->lookahead->actions;
+    string_list judged = {0};
+    EACH (request, &judge->load->requests)
+        if (request_failed(request))
+            list_add(judge->arena, &judged, path_name(request->name));
+    finding_list *findings = &judge->diagnosis->findings;
+    size_t first = findings->count;
+    judge_requests(&ahead, judged);
+    for (size_t i = first; i < findings->count; i++)
+        evidence_add(judge->arena, &findings->items[i]->evidence, "note",
+                     "this shows once the libraries above are found; its fixes follow the first one there");
+    rule_stack(&ahead);
 }
 
 static bool comes_before(const struct finding *a, const struct finding *b, bool by_severity)
@@ -85,7 +104,8 @@ static void merge_same_cause(struct arena *arena, finding_list *findings, size_t
         struct finding *finding = findings->items[i];
         size_t twin = first;
         while (twin < kept &&
-               !(str_eq(finding->id, "library-shadowed") && str_eq(findings->items[twin]->cause, finding->cause)))
+               !((str_eq(finding->id, "library-shadowed") || str_eq(finding->id, "cuda-mixed-versions")) &&
+                 str_eq(findings->items[twin]->cause, finding->cause)))
             twin++;
         if (twin < kept)
             absorb(arena, findings->items[twin], finding);
@@ -93,6 +113,35 @@ static void merge_same_cause(struct arena *arena, finding_list *findings, size_t
             findings->items[kept++] = finding;
     }
     findings->count = kept;
+}
+
+static bool is_the_machines(const struct finding *finding)
+{
+    static const char *const ids[] = {"driver-missing",   "driver-kernel-mismatch", "driver-stub-loaded", "gpu-hidden",
+                                      "container-no-gpu", "wsl-linux-driver",       "access-denied"};
+    for (size_t i = 0; i < COUNT(ids); i++)
+        if (str_eq(finding->id, ids[i]))
+            return finding->gpu_only && finding->severity == SEVERITY_ERROR;
+    return false;
+}
+
+/* A fault of the driver is one finding, however many frameworks it stops. */
+static void merge_across_targets(struct arena *arena, finding_list *findings)
+{
+    finding_list kept = {0};
+    EACH (finding, findings) {
+        struct finding *twin = NULL;
+        EACH (earlier, &kept)
+            if (is_the_machines(finding) && is_the_machines(earlier) && str_eq(earlier->cause, finding->cause))
+                twin = earlier;
+        if (twin) {
+            twin->loss = "CUDA will not work";
+            strings_add_once(arena, &twin->targets, finding->targets.items[0]);
+        } else {
+            list_add(arena, &kept, finding);
+        }
+    }
+    *findings = kept;
 }
 
 static bool is_undecided(const unknown_list *unknowns, size_t first)
@@ -113,9 +162,11 @@ static void judge_target(const struct judge *judge)
             list_add(judge->arena, &diagnosis->unknowns, unknown);
     EACH (unknown, &judge->load->unknowns)
         list_add(judge->arena, &diagnosis->unknowns, unknown);
-    judge_requests(judge);
+    judge_requests(judge, (string_list){0});
+    (judge->lookahead->load ? judge_stack_ahead : rule_stack)(judge);
     rule_versions(judge);
     rule_symbols(judge);
+    rule_beaten_wheels(judge);
     rule_executable_stack(judge);
     rule_framework(judge);
     sort_findings(&diagnosis->findings, first_finding, false);
@@ -133,9 +184,12 @@ struct diagnosis rules_judge(struct arena *arena, const struct facts *facts)
 {
     struct diagnosis diagnosis = {0};
     EACH (target, &facts->targets)
-        judge_target(&(struct judge){arena, facts, target, target->load, &diagnosis});
+        judge_target(&(struct judge){arena, facts, target, target->load, &diagnosis, &(string_list){0},
+                                     &(struct lookahead){.load = NULL}});
+    merge_across_targets(arena, &diagnosis.findings);
     struct judge whole = {.arena = arena, .facts = facts, .diagnosis = &diagnosis};
     rule_environment(&whole);
+    rule_driver_in_wait(&whole);
     rule_gpu_absent(&whole);
     sort_findings(&diagnosis.findings, 0, true);
     if (is_undecided(&diagnosis.unknowns, 0))

@@ -1,6 +1,7 @@
 /* What a target that loads will use. */
 #include "base/path.h"
 #include "facts/soname.h"
+#include "rules/stack.h"
 #include "rules/wording.h"
 
 enum { MOST_FOLDERS = 8 };
@@ -11,7 +12,7 @@ static bool is_notable(const struct judge *judge, const struct object *object)
     if (object->unloaded || object->via == VIA_TARGET || object->via == VIA_INTERPRETER)
         return false;
     if (judge->target->framework)
-        return soname_cuda_package(judge->arena, object->name) || soname_is_driver(object->name);
+        return soname_cuda_package(judge->arena, path_name(object->name)) || soname_is_driver(object->name);
     return object->request == judge->load->target ||
            !strings_have(&judge->load->default_folders, path_folder(judge->arena, object->path));
 }
@@ -104,11 +105,6 @@ void rule_summary(const struct judge *judge)
     cite_folders(judge, summary);
     if (target->framework && judge_expects_gpu(judge))
         cite_absent_options(judge, summary);
-    EACH (request, &judge->load->requests) {
-        if (request->assumed) {
-            evidence_add(arena, &summary->evidence, "assumes", "driver %s", judge->facts->gpu.assumed_driver);
-            break;
-        }
-    }
+    cite_stack(judge, summary);
     list_add(arena, &judge->diagnosis->summaries, summary);
 }

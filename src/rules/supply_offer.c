@@ -76,6 +76,12 @@ static bool uses_links(const struct supply *supply)
     return false;
 }
 
+static void look_ahead(const struct judge *judge, const struct supply *supply)
+{
+    if (!judge->lookahead->load && judge_expects_gpu(judge) && load_uses_gpu(supply->trial.load))
+        *judge->lookahead = (struct lookahead){supply->actions, supply->trial.load};
+}
+
 static bool offer_links(const struct judge *judge, struct finding *finding, const struct goal *goal,
                         const struct supply *first)
 {
@@ -91,6 +97,7 @@ static bool offer_links(const struct judge *judge, struct finding *finding, cons
                                    "link %s into this environment; that holds in an IDE and under cron too",
                                    supply.copies.count == 1 ? "it" : "them"),
                         supply.actions, supply.trial.needs_root);
+            look_ahead(judge, &supply);
             return true;
         }
     }
@@ -103,6 +110,7 @@ static void offer_variable(const struct judge *judge, struct finding *finding, c
     if (uses_links(supply))
         summary = "put a folder of links on LD_LIBRARY_PATH; that holds for what this shell starts afterwards";
     judge_offer(judge, finding, summary, supply->actions, supply->trial.needs_root);
+    look_ahead(judge, supply);
 }
 
 /* A folder in someone's home or Python environment does not belong on every user's path. */

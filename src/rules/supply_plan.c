@@ -124,7 +124,7 @@ static bool want_dependencies(struct planner *planner, const struct load *after)
         bool is_new = request->requester && !load_find_file(planner->judge->load, request->requester->real_path);
         bool matters = request->need <= NEED_GPU || request->need <= planner->goal.need;
         if (request_failed(request) && is_new && matters && !str_has(request->name, "/") &&
-            open_copy(planner, request->name, NULL))
+            !str_eq(request->name, "libcuda.so") && open_copy(planner, request->name, NULL))
             strings_add_once(planner->arena, &planner->wanted, request->name);
     }
     return planner->wanted.count > before;

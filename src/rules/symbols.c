@@ -1,6 +1,7 @@
 /* Symbols that nothing in the process defines. */
 #include "rules/better_copy.h"
 #include "rules/causes.h"
+#include "rules/stack.h"
 #include "rules/wording.h"
 
 static bool is_c_library(const struct object *object)
@@ -130,7 +131,10 @@ static void explain_symbols(const struct judge *judge, const unbound_list *unbou
     strings_add_once(judge->arena, &finding->libraries, first->needer->name);
     if (only_python)
         finding->severity = SEVERITY_NOTE;
-    if (suspect && offer_better_copy(judge, finding, suspect, unbound))
+    if (suspect)
+        offer_better_copy(judge, finding, suspect, unbound);
+    declare_mixed(judge, finding, first->needer, suspect ? suspect : first->provider);
+    if (finding->fixes.count)
         return;
     if (!judge->load->program)
         advise_host(judge, finding, only_python);
@@ -150,7 +154,8 @@ void rule_symbols(const struct judge *judge)
 {
     LIST(unbound_list *) groups = {0};
     EACH (unbound, &judge->load->unbound) {
-        if (unbound->kind != UNBOUND_SYMBOL || unbound->need == NEED_NONE)
+        if (unbound->kind != UNBOUND_SYMBOL || unbound->need == NEED_NONE ||
+            judge_is_blamed(judge, unbound->provider) || judge_is_blamed(judge, unbound->needer))
             continue;
         unbound_list *home = NULL;
         EACH (group, &groups)

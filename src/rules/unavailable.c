@@ -3,6 +3,7 @@
 #include "facts/soname.h"
 #include "rules/causes.h"
 #include "rules/install.h"
+#include "rules/stack.h"
 #include "rules/supply.h"
 #include "rules/wording.h"
 
@@ -59,6 +60,8 @@ static const char *release_in_words(struct arena *arena, const char *soname)
 static const char *name_of_other_version(struct arena *arena, const struct copy *copy, const struct request *request)
 {
     const char *name = copy->soname ? copy->soname : path_name(copy->path);
+    if (copy->release)
+        return str_format(arena, "%s of version %s", name, copy->release);
     return str_eq(name, request->name) ? str_format(arena, "%s of another CUDA", name) : name;
 }
 
@@ -93,6 +96,8 @@ void explain_wrong_version(const struct judge *judge, const request_list *reques
     evidence_add(judge->arena, &finding->evidence, "avoid",
                  "linking one version's name to another's file: that hides the mismatch until something crashes");
     advise_install(judge, finding, &finding->libraries);
+    if (soname_cuda_package(judge->arena, finding->libraries.items[0]))
+        offer_other_release(judge, finding, true, NULL);
 }
 
 void explain_wrong_architecture(const struct judge *judge, const request_list *requests)

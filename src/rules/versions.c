@@ -133,6 +133,8 @@ void rule_versions(const struct judge *judge)
             else
                 warning = unbound;
         }
+        if (judge_is_blamed(judge, provider))
+            continue;
         if (lacking.count)
             explain_versions(judge, &lacking);
         else if (warning)

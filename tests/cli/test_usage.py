@@ -69,7 +69,9 @@ def test_help_has_examples(command):
 def test_every_option_is_in_the_help():
     options = set(re.findall(r'\{"(--[a-z-]+)", OPTION_', (CHECKOUT / "src/cli/options.c").read_text())) - {"--help"}
     assert len(options) > 10
-    assert options <= set(re.findall(r"--[a-z-]+", run_whyload("tree", "--help").stdout))
+    assert options <= set(
+        re.findall(r"--[a-z-]+", run_whyload("tree", "-h").stdout + run_whyload("match", "-h").stdout)
+    )
 
 
 def test_every_finding_has_help_and_no_help_is_left_over():
@@ -82,6 +84,9 @@ def test_every_finding_has_help_and_no_help_is_left_over():
         "ld-linux",
         "libstdcxx-ng",
         "nvidia-smi",
+        "jax-cuda",
+        "nvidia-cuda-nvcc",
+        "nvidia-nvvm",
     }
     listed = {line.split()[0] for line in run_whyload("help", "findings").stdout.splitlines()}
     assert raised == listed

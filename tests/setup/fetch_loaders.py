@@ -21,11 +21,10 @@ def debian_mirror() -> str:
     return next((uri for uri in uris if uri.endswith("/debian/")), "https://deb.debian.org/debian/")
 
 
-def unpack_debian(loader: Loader, scratch: Path) -> None:
+def unpack_debian(scratch: Path, suite: str, architecture: str, packages: list[str], area: str = "main") -> None:
     (scratch / "lists/partial").mkdir(parents=True)
     keyring = "/usr/share/keyrings/debian-archive-keyring.gpg"
-    (scratch / "sources.list").write_text(f"deb [signed-by={keyring}] {debian_mirror()} {loader.suite} main\n")
-    architecture = DEBIAN_ARCHITECTURES[loader.machine]
+    (scratch / "sources.list").write_text(f"deb [signed-by={keyring}] {debian_mirror()} {suite} {area}\n")
     settings = {
         "Dir::State::lists": scratch / "lists",
         "Dir::State::status": os.devnull,
@@ -39,15 +38,22 @@ def unpack_debian(loader: Loader, scratch: Path) -> None:
     }
     apt = ["apt-get", "-qq", *(f"-o{key}={value}" for key, value in settings.items())]
     run(*apt, "update")
-    run(*apt, "download", *(["musl"] if loader.is_musl else ["libc6", "libc-bin"]), cwd=scratch)
+    run(*apt, "download", *packages, cwd=scratch)
     for package in scratch.glob("*.deb"):
         run("dpkg-deb", "-x", package, scratch / "files")
 
 
-def unpack_sysroot(loader: Loader, scratch: Path) -> None:
-    package = f"sysroot_linux-64={loader.version}"
-    env = os.environ | {"MAMBA_ROOT_PREFIX": str(scratch / "mamba")}
+def unpack_conda(scratch: Path, package: str) -> None:
+    env = os.environ | {"MAMBA_ROOT_PREFIX": str(scratch / "mamba"), "HOME": str(scratch)}
     run("micromamba", "create", "-qy", "-p", scratch / "files", "-c", "conda-forge", "--no-deps", package, env=env)
+
+
+def unpack(loader: Loader, scratch: Path) -> None:
+    if loader.suite:
+        packages = ["musl"] if loader.is_musl else ["libc6", "libc-bin"]
+        unpack_debian(scratch, loader.suite, DEBIAN_ARCHITECTURES[loader.machine], packages)
+    else:
+        unpack_conda(scratch, f"sysroot_linux-64={loader.version}")
 
 
 def keep_files(loader: Loader, unpacked: Path) -> None:
@@ -74,7 +80,7 @@ def main() -> None:
         try:
             with tempfile.TemporaryDirectory() as name:
                 scratch = Path(name).resolve()
-                (unpack_debian if loader.suite else unpack_sysroot)(loader, scratch)
+                unpack(loader, scratch)
                 keep_files(loader, scratch / "files")
         except FileNotFoundError as error:
             print(f"  its tests will be skipped: {error.filename} is not installed")

@@ -6,6 +6,7 @@ opens the extension and lists GPUs, and exits 0 only if every library opened.
 
 from dataclasses import dataclass, field
 
+from support import small_cuda
 from support.world import World
 
 PYTHON = "/env/bin/python3.11"
@@ -52,12 +53,15 @@ class SmallTensorFlow:
     extension_calls: bool = False
     package: str = PACKAGE
     runpath: str = "$ORIGIN:$ORIGIN/../nvidia/cudnn/lib"
+    code: str = ""  # for GPUs, as small_cuda.fat_binary takes it
+    has_compiler: bool = True
 
     def install(self, world: World) -> None:
         extension = f"{self.package}/python/_pywrap_tensorflow_internal.so"
         world.write("/env/lib/python3.11/os.py", "")
         world.write(f"{PACKAGE}/__init__.py", "")
-        world.write(f"{SITE}/tensorflow-{self.version}.dist-info/METADATA", "Provides-Extra: and-cuda\n")
+        extra = "" if self.version.startswith("1.") else "Provides-Extra: and-cuda\n"
+        world.write(f"{SITE}/tensorflow-{self.version}.dist-info/METADATA", extra)
         world.write(f"{self.package}/python/platform/build_info.py", self.build_info)
         if self.macros:
             header = "".join(f'#define TF_{name}_VERSION "{value}"\n' for name, value in self.macros.items())
@@ -69,7 +73,10 @@ class SmallTensorFlow:
             defines=exported,
             opens=self.opens,
             declares=False,
+            source=small_cuda.kernels(self.code) if self.code else "",
         )
+        if self.has_compiler:
+            small_cuda.compiler(world, "/usr/local/cuda")
         calls = {"defines": exported, "opens": self.opens, "declares": False} if self.extension_calls else {}
         world.library(
             extension, None, soname=None, needs=["libtensorflow_framework.so.2"], runpath="$ORIGIN:$ORIGIN/..", **calls

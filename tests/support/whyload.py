@@ -71,3 +71,7 @@ def run_whyload(
 
 def whyload(command: str, *arguments: str | Path, env: dict[str, str] | None = None, **options: Any) -> Report:
     return read_report(run_whyload(command, "--json", *arguments, env=env, **options))
+
+
+def advice(finding: Json) -> str:
+    return "\n".join(fix["summary"] for fix in finding["fixes"])

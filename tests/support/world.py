@@ -3,6 +3,7 @@
 import ctypes
 import json
 import os
+import shlex
 import shutil
 import subprocess
 from collections.abc import Callable, Sequence
@@ -249,3 +250,16 @@ class World:
             self.root = original
             assert done.returncode == 0, (fix, done.stderr)
         return len(fixes)
+
+    def check_after(self, fix: Json, *arguments: str) -> Report:
+        """Pastes a fix into a shell, in a copy of this root, and checks again there."""
+        original, self.root = self.root, self.root.with_name(f"{self.root.name}-fixed")
+        subprocess.run(["cp", "-a", original, self.root], check=True)
+        self.link_tool(STATIC_WHYLOAD, "/bin/whyload")
+        had_proc, self.has_proc = self.has_proc, False
+        done = self.shell(
+            "\n".join(["{ :", *fix["commands"], "} >&2", shlex.join(["whyload", "check", "--json", *arguments])])
+        )
+        shutil.rmtree(self.root)
+        self.root, self.has_proc = original, had_proc
+        return read_report(done)

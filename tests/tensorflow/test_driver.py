@@ -60,6 +60,7 @@ def test_the_stub_and_the_compat_library_are_never_offered(no_gpu):
 
 def test_a_real_driver_off_the_path_is_offered(no_gpu):
     no_gpu.library("/usr/local/nvidia/lib64/libcuda.so.1")
+    no_gpu.write("/dev/nvidiactl", "")
     assert no_gpu.follow(no_gpu.check(*TARGET, "--require-gpu").only("library-off-path"), run=PYTHON) == 3
 
 

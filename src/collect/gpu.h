@@ -1,0 +1,15 @@
+/* The GPUs and their kernel module, from /sys, /proc and /dev. nvidia-smi is asked only what those do not tell. */
+#pragma once
+
+#include "facts/gpu.h"
+#include "host/host.h"
+
+/* Null if there is none. A driver's libraries are no sign: login nodes and images have them too. */
+const char *gpu_sign(struct host *host);
+/* Completes the facts. Devices and a driver that are assumed stay as they are. */
+void gpu_collect(struct host *host, struct gpu *gpu);
+
+/* Private to collect/. */
+void gpu_find_devices(struct host *host, struct gpu *gpu);
+const char *gpu_on_pci_bus(struct host *host);
+void gpu_ask_nvidia_smi(struct host *host, struct gpu *gpu);

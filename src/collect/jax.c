@@ -1,0 +1,176 @@
+/* JAX has its CUDA support in a plugin, whose Python code preloads NVIDIA's wheels and then checks each library. */
+#include "base/path.h"
+#include "base/version.h"
+#include "collect/framework.h"
+#include "collect/packages.h"
+#include "collect/python.h"
+#include "facts/match.h"
+#include "formats/text.h"
+
+struct jax {
+    struct installation installation;
+    const char *jaxlib;     /* null if it is not installed */
+    const char *plugin;     /* the folder of xla_cuda_plugin.so; null where jaxlib itself holds XLA for CUDA */
+    const char *extensions; /* the folder of the CUDA extension modules */
+    string_list preloads;   /* the quoted words of the plugin's preloading: a wheel's folder, then its libraries */
+};
+
+static const struct object *import_jaxlib(const struct opener *opener, const struct jax *jax)
+{
+    const char *folder =
+        jax->jaxlib ? jax->jaxlib
+                    : path_join(opener->arena, path_folder(opener->arena, jax->installation.facts.folder), "jaxlib");
+    const char *extension = opener_extension(opener, folder, "xla_extension");
+    if (!host_exists(opener->host, extension))
+        extension = opener_extension(opener, folder, "_jax");
+    return opener_from_python(opener, extension, (struct dlopen_call){.is_target = true});
+}
+
+static void preload_wheels(const struct opener *opener, const struct jax *jax)
+{
+    const char *folder = NULL;
+    EACH (word, &jax->preloads) {
+        folder = str_has(word, ".so") ? folder : word;
+        const char *path = folder && folder != word ? opener_wheel_library(opener, folder, NULL, word) : NULL;
+        if (path)
+            opener_from_python(opener, path, (struct dlopen_call){.need = NEED_GPU, .may_fail = true});
+    }
+}
+
+static void open_cuda(const struct opener *opener, const struct framework *facts, const struct object *checker,
+                      const struct object *xla)
+{
+    static const char *const checked[] = {"cudart", "cufft", "cupti", "cublas", "cublasLt", "cusparse"};
+    const struct dlopen_call required = {.need = NEED_GPU};
+    struct arena *arena = opener->arena;
+    if (!cuda_soname(arena, "cudart", facts->cuda) || !facts->cudnn) {
+        opener_cannot_tell(opener, "which CUDA libraries this JAX opens: neither its files nor whyload's tables say",
+                           "import jax; print(jax.devices())");
+        return;
+    }
+    for (size_t i = 0; i < COUNT(checked); i++)
+        opener_call(opener, checker, cuda_soname(arena, checked[i], facts->cuda), required);
+    opener_call(opener, checker, str_format(arena, "libcudnn.so.%s", version_prefix(arena, facts->cudnn, 1)), required);
+    opener_call(opener, xla, "libcuda.so.1", required);
+    opener_call(opener, checker, cuda_soname(arena, "cusolver", facts->cuda),
+                (struct dlopen_call){.need = NEED_WANTED, .purpose = "jax.numpy.linalg on the GPU"});
+}
+
+static void load(struct opener *opener, const struct installation *installation)
+{
+    const struct jax *jax = (const struct jax *)installation;
+    const struct object *xla = import_jaxlib(opener, jax);
+    if (!xla || !opener->follows_known || !installation->facts.gpu_build)
+        return;
+    const struct dlopen_call required = {.need = NEED_GPU};
+    preload_wheels(opener, jax);
+    const char *versions = opener_extension(opener, jax->extensions, "_versions");
+    const struct object *checker =
+        host_exists(opener->host, versions) ? opener_from_python(opener, versions, required) : NULL;
+    if (jax->plugin)
+        xla = opener_call(opener, xla, path_join(opener->arena, jax->plugin, "xla_cuda_plugin.so"), required);
+    opener->caller = checker ? checker : xla;
+    if (xla)
+        open_cuda(opener, &installation->facts, opener->caller, xla);
+}
+
+static void read_least_versions(struct arena *arena, struct framework *facts, const char *metadata)
+{
+    static const char *const wheels[][2] = {
+        {"libcudart", "nvidia-cuda-runtime"}, {"libcublas", "nvidia-cublas"}, {"libcusparse", "nvidia-cusparse"}};
+    for (size_t i = 0; i < COUNT(wheels); i++) {
+        const char *least = least_version_of_wheel(arena, metadata, wheels[i][1]);
+        if (least)
+            list_add(arena, &facts->least_versions, NEW(arena, struct least_version, wheels[i][0], least));
+    }
+    facts->cudnn = least_version_of_wheel(arena, metadata, "nvidia-cudnn");
+}
+
+static void read_plugin(struct host *host, const struct python *python, struct jax *jax, const char *major)
+{
+    struct arena *arena = host->arena;
+    struct framework *facts = &jax->installation.facts;
+    struct framework plugin = *facts;
+    const char *metadata =
+        framework_adopt(host, &plugin, framework_package(facts, str_format(arena, "jax-cuda%s-plugin", major)));
+    /* Older releases name NVIDIA's wheels in jax's own record. */
+    const struct row *release = release_row(arena, "jax", facts->version);
+    read_least_versions(arena, facts, metadata);
+    if (!facts->cudnn && version_at_least(facts->version, "0.4.22"))
+        facts->cudnn = release ? row_get(release, "cudnn") : version_at_least(facts->version, "0.4.29") ? "9" : "8";
+    const char *by_conda = least_cudnn_from_conda(host, python, facts, "jaxlib");
+    facts->cudnn = by_conda ? by_conda : facts->cudnn;
+    facts->cuda = major;
+    facts->python = plugin.python;
+    jax->extensions =
+        str_format(arena, "%s/jax_cuda%s_plugin", path_folder(arena, path_folder(arena, jax->plugin)), major);
+    framework_set_extra(arena, facts, str_format(arena, "jax[cuda%s]", major), metadata);
+    const struct package *jaxlib = framework_package(facts, "jaxlib");
+    if (jaxlib && plugin.package != facts->package && version_compare(jaxlib->version, plugin.version) != 0)
+        facts->mismatch =
+            str_format(arena, "its CUDA plugin is of release %s, but jaxlib of %s", plugin.version, jaxlib->version);
+    const char *source = host_read_text(host, path_join(arena, jax->plugin, "__init__.py"));
+    const char *function = source ? strstr(source, "def _load_nvidia_libraries") : NULL;
+    const char *start = function ? strstr(function, "_load(") : NULL;
+    jax->preloads = text_quoted_words(arena, start, start ? strstr(start, "\ndef ") : NULL);
+}
+
+/* Up to 0.4.29, a jaxlib such as 0.4.25+cuda12.cudnn89 held it all. */
+static void read_monolith(struct host *host, struct jax *jax, const char *version)
+{
+    struct arena *arena = host->arena;
+    struct framework *facts = &jax->installation.facts;
+    const char *cudnn = strstr(version, "cudnn");
+    facts->cuda =
+        str_has(version, "+cuda11") ? "11.8" : version_prefix(arena, strstr(version, "+cuda") + strlen("+cuda"), 1);
+    if (cudnn && strlen(cudnn) > strlen("cudnn8"))
+        facts->cudnn = str_format(arena, "%c.%s", cudnn[5], cudnn + 6);
+    jax->extensions = path_join(arena, jax->jaxlib, "cuda");
+}
+
+static void find_xla_choice(struct host *host, const struct python *python, struct installation *installation)
+{
+    static const char *const wheels[] = {"nvidia/cu13", "nvidia/cuda_nvcc"};
+    installation->xla_choice = host_getenv(host, "CUDA_ROOT");
+    for (size_t i = 0; i < COUNT(wheels); i++)
+        EACH (folder, &python->path)
+            if (!installation->xla_choice && host_is_folder(host, path_join(host->arena, folder, wheels[i])))
+                installation->xla_choice = path_join(host->arena, folder, wheels[i]);
+}
+
+static void find_cuda_support(struct host *host, const struct python *python, struct jax *jax)
+{
+    struct framework *facts = &jax->installation.facts;
+    const struct opener finder = {.arena = host->arena, .host = host, .python = python};
+    const char *plugin = opener_on_python_path(&finder, "jax_plugins/xla_cuda[0-9]*");
+    const struct package *jaxlib = framework_package(facts, "jaxlib");
+    if (plugin) {
+        jax->plugin = plugin;
+        read_plugin(host, python, jax, version_prefix(host->arena, path_name(plugin) + strlen("xla_cuda"), 1));
+    } else if (jax->jaxlib && jaxlib && str_has(jaxlib->version, "+cuda")) {
+        read_monolith(host, jax, jaxlib->version);
+    }
+    facts->gpu_build = jax->extensions != NULL;
+    jax->installation.xla_folder = plugin ? plugin : facts->gpu_build ? jax->jaxlib : NULL;
+}
+
+struct installation *jax_read(struct host *host, const struct python *python, const char *package)
+{
+    struct arena *arena = host->arena;
+    if (!host_is_folder(host, path_join(arena, package, "_src")))
+        return NULL;
+    struct jax *jax = NEW(arena, struct jax, .installation = {.facts.folder = package, .load = load},
+                          .jaxlib = python_find_module(host, python, "jaxlib"));
+    struct framework *facts = &jax->installation.facts;
+    facts->installed = packages_in(host, python, path_folder(arena, package));
+    EACH (installed, &facts->installed)
+        if (str_eq(installed->name, "jax") && !facts->package)
+            framework_adopt(host, facts, installed);
+    facts->why_no_gpu = "no CUDA plugin in jax_plugins, on Python's path";
+    find_cuda_support(host, python, jax);
+    find_xla_choice(host, python, &jax->installation);
+    const char *platforms = host_getenv(host, "JAX_PLATFORMS");
+    if (platforms && *platforms && !str_has(platforms, "cuda") && !str_has(platforms, "gpu"))
+        facts->turned_off = str_format(arena, "JAX_PLATFORMS=%s", platforms);
+    return &jax->installation;
+}

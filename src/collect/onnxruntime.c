@@ -1,0 +1,81 @@
+/* ONNX Runtime opens a provider that links CUDA. It preloads NVIDIA's wheels only if the user calls preload_dlls. */
+#include "base/path.h"
+#include "base/version.h"
+#include "collect/framework.h"
+#include "collect/packages.h"
+#include "formats/text.h"
+
+static const char *cudnn_soname(struct arena *arena, const struct framework *facts)
+{
+    return facts->cudnn ? str_format(arena, "libcudnn.so.%s", version_prefix(arena, facts->cudnn, 1)) : NULL;
+}
+
+/* Returns whether there was any. */
+static bool preload_wheels(const struct opener *opener, const struct framework *facts)
+{
+    static const char *const wheels[][2] = {{"cublas", "cublasLt"}, {"cublas", "cublas"}, {"cuda_nvrtc", "nvrtc"},
+                                            {"curand", "curand"},   {"cufft", "cufft"},   {"cuda_runtime", "cudart"},
+                                            {"cudnn", NULL}};
+    bool any = false;
+    for (size_t i = 0; i < COUNT(wheels); i++) {
+        const char *soname =
+            wheels[i][1] ? cuda_soname(opener->arena, wheels[i][1], facts->cuda) : cudnn_soname(opener->arena, facts);
+        const char *path = soname ? opener_wheel_library(opener, wheels[i][0], facts->cuda, soname) : NULL;
+        if (path && opener_from_python(opener, path, (struct dlopen_call){.need = NEED_GPU, .may_fail = true}))
+            any = true;
+    }
+    return any;
+}
+
+static void load(struct opener *opener, const struct installation *installation)
+{
+    struct arena *arena = opener->arena;
+    const struct framework *facts = &installation->facts;
+    const struct object *core =
+        opener_from_python(opener, opener_extension(opener, facts->folder, "capi/onnxruntime_pybind11_state"),
+                           (struct dlopen_call){.is_target = true});
+    opener->caller = core;
+    if (!core || !opener->follows_known || !facts->gpu_build)
+        return;
+    struct dlopen_call call = {.need = NEED_GPU, .binds_now = true, .is_global = true};
+    opener_call(opener, core, path_join(arena, facts->folder, "capi/libonnxruntime_providers_shared.so"), call);
+    const char *path = path_join(arena, facts->folder, "capi/libonnxruntime_providers_cuda.so");
+    const char *cudnn = cudnn_soname(arena, facts);
+    const struct dlopen_call probe = {.need = NEED_GPU, .binds_now = true, .may_fail = true};
+    const struct object *provider = opener_call(opener, core, path, probe);
+    bool needs_help = !provider || (cudnn && !opener_call(opener, provider, cudnn, probe));
+    if (needs_help && str_has(framework_file(opener->host, facts, "__init__.py"), "def preload_dlls") &&
+        preload_wheels(opener, facts))
+        opener->needs_call = "onnxruntime.preload_dlls()";
+    call.is_global = false;
+    provider = opener_call(opener, core, path, call);
+    if (provider && cudnn) /* newer releases do not link it, and run what they can without it */
+        opener_call(opener, provider, cudnn,
+                    (struct dlopen_call){.need = NEED_WANTED, .purpose = "convolutions on the GPU"});
+}
+
+struct installation *onnxruntime_read(struct host *host, const struct python *python, const char *package)
+{
+    struct arena *arena = host->arena;
+    if (!host_is_folder(host, path_join(arena, package, "capi")))
+        return NULL;
+    struct installation *installation = NEW(arena, struct installation, .facts.folder = package, .load = load);
+    struct framework *facts = &installation->facts;
+    facts->installed = packages_in(host, python, path_folder(arena, package));
+    /* The packages with and without CUDA write to one folder, and the last one installed wins. */
+    const char *build = framework_file(host, facts, "capi/build_and_package_info.py");
+    const char *name = text_word_after(arena, build, "package_name");
+    const struct package *gpu = framework_package(facts, "onnxruntime-gpu");
+    bool overwritten = gpu && str_eq(name, "onnxruntime");
+    const char *metadata = framework_adopt(host, facts, gpu ? gpu : framework_package(facts, "onnxruntime"));
+    facts->gpu_build =
+        !overwritten && host_exists(host, path_join(arena, package, "capi/libonnxruntime_providers_cuda.so"));
+    facts->why_no_gpu = overwritten
+                            ? "the package onnxruntime has overwritten onnxruntime-gpu's files: remove both first"
+                            : str_format(arena, "no CUDA provider in %s/capi", package);
+    facts->cuda = version_prefix(arena, text_word_after(arena, build, "cuda_version"), 2);
+    facts->cudnn = version_prefix(arena, least_version_of_wheel(arena, metadata, "nvidia-cudnn"), 1);
+    if (str_has(metadata, "Provides-Extra: cudnn"))
+        framework_set_extra(arena, facts, "onnxruntime-gpu[cuda,cudnn]", metadata);
+    return installation;
+}

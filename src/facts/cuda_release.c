@@ -1,0 +1,85 @@
+#include "facts/cuda_release.h"
+
+#include "base/version.h"
+#include "facts/tables.h"
+
+static bool is_beyond_table(struct arena *arena, const table *rows, const char *driver)
+{
+    return version_compare(version_prefix(arena, driver, 1), row_get(list_last(rows), "branch")) > 0;
+}
+
+struct driver driver_of_version(struct arena *arena, const char *version, bool is_windows)
+{
+    struct driver driver = {.version = version, .is_windows = is_windows};
+    table rows = table_load(arena, TABLE_CUDA_RELEASES);
+    EACH (row, &rows)
+        if (version_at_least(version, row_get(row, "branch")) && !is_beyond_table(arena, &rows, version))
+            driver.level = row_get(row, "cuda");
+    return driver;
+}
+
+const struct row *cuda_release_row(struct arena *arena, const char *cuda)
+{
+    const struct row *found = NULL;
+    table rows = table_load(arena, TABLE_CUDA_RELEASES);
+    EACH (row, &rows)
+        if (version_same_major(cuda, row_get(row, "cuda")) && version_at_least(cuda, row_get(row, "cuda")))
+            found = row;
+    return found;
+}
+
+const char *cuda_least_driver(struct arena *arena, const char *cuda, bool is_windows)
+{
+    return row_get(cuda_release_row(arena, cuda), is_windows ? "windows" : "linux");
+}
+
+enum answer_kind driver_reaches(struct arena *arena, const struct driver *driver, const char *cuda)
+{
+    if (driver->level)
+        return version_at_least(driver->level, version_prefix(arena, cuda, 2)) ? ANSWER_YES : ANSWER_NO;
+    table rows = table_load(arena, TABLE_CUDA_RELEASES);
+    if (driver->version && !is_beyond_table(arena, &rows, driver->version))
+        return ANSWER_NO;
+    bool is_tabled = version_at_least(row_get(list_last(&rows), "cuda"), version_prefix(arena, cuda, 2));
+    return driver->version && is_tabled ? ANSWER_YES : ANSWER_UNKNOWN;
+}
+
+enum answer_kind driver_runs(struct arena *arena, const struct driver *driver, const char *cuda)
+{
+    const char *least = cuda_least_driver(arena, cuda, driver->is_windows);
+    if (driver->version && least) {
+        bool is_branch = !strchr(driver->version, '.');
+        bool runs = version_at_least(driver->version, is_branch ? version_prefix(arena, least, 1) : least);
+        return runs ? ANSWER_YES : ANSWER_NO;
+    }
+    /* From CUDA 11 on, any driver of the same major release will do. */
+    return driver_reaches(arena, driver, version_at_least(cuda, "11") ? version_prefix(arena, cuda, 1) : cuda);
+}
+
+const char *cuda_of_ptx(struct arena *arena, const char *ptx)
+{
+    table rows = table_load(arena, TABLE_CUDA_RELEASES);
+    EACH (row, &rows)
+        if (version_at_least(row_get(row, "ptx"), ptx))
+            return row_get(row, "cuda");
+    return NULL;
+}
+
+string_list driver_branches_near(struct arena *arena, const char *text)
+{
+    table rows = table_load(arena, TABLE_CUDA_RELEASES);
+    const char *number = text + strcspn(text, "0123456789");
+    const struct row *release = table_find(&rows, "cuda", version_prefix(arena, number, 2));
+    string_list near = {0};
+    if (release) {
+        list_add(arena, &near,
+                 str_format(arena, "%s, the driver of CUDA %s", row_get(release, "branch"), row_get(release, "cuda")));
+        return near;
+    }
+    size_t above = 1;
+    while (above + 1 < rows.count && (!*number || version_at_least(number, row_get(rows.items[above], "branch"))))
+        above++;
+    list_add(arena, &near, row_get(rows.items[above - 1], "branch"));
+    list_add(arena, &near, row_get(rows.items[above], "branch"));
+    return near;
+}

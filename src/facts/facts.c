@@ -1,0 +1,12 @@
+#include "facts/facts.h"
+
+#include "base/version.h"
+
+bool framework_accepts_cudnn(const struct framework *framework, const char *version)
+{
+    if (!framework->cudnn || !version)
+        return true;
+    if (framework->cudnn_exactly)
+        return version_within(version, framework->cudnn);
+    return version_same_major(version, framework->cudnn) && version_at_least(version, framework->cudnn);
+}

@@ -1,0 +1,141 @@
+/* From a PCI id or a name to a compute capability. */
+#include "base/buffer.h"
+#include "facts/gpu.h"
+#include "facts/kernels.h"
+#include "facts/tables.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+enum { MOST_NEAREST = 4 };
+
+/* "NVIDIA RTX4090" becomes " rtx 4090 ": words of letters or of digits, without the makers' names. */
+static const char *plain_words(struct arena *arena, const char *name)
+{
+    struct buffer spaced = buffer_new(arena);
+    for (const char *at = name; *at; at++) {
+        unsigned char letter = (unsigned char)*at;
+        if (at > name && !isdigit(letter) != !isdigit((unsigned char)at[-1]))
+            buffer_add_char(&spaced, ' ');
+        buffer_add_char(&spaced, (char)(isalnum(letter) ? tolower(letter) : ' '));
+    }
+    struct buffer out = buffer_new(arena);
+    string_list words = str_words(arena, spaced.text, " ");
+    EACH (word, &words)
+        if (!str_has(" nvidia geforce tesla jetson ", str_format(arena, " %s ", word)))
+            buffer_format(&out, " %s", word);
+    buffer_add_char(&out, ' ');
+    return out.text;
+}
+
+/* Those of that very name, or else those whose name holds the words. */
+static table rows_named(struct arena *arena, const table *rows, const char *name)
+{
+    const char *wanted = plain_words(arena, name);
+    table exact = {0};
+    table partial = {0};
+    EACH (row, rows) {
+        const char *own = plain_words(arena, row_get(row, "name"));
+        if (str_eq(own, wanted))
+            list_add(arena, &exact, row);
+        else if (str_has(own, wanted) && wanted[1])
+            list_add(arena, &partial, row);
+    }
+    return exact.count ? exact : partial;
+}
+
+static const char *shared_value(const table *rows, const char *column)
+{
+    const char *value = rows->count ? row_get(rows->items[0], column) : NULL;
+    EACH (row, rows)
+        if (!str_eq(row_get(row, column), value))
+            return NULL;
+    return value;
+}
+
+void device_identify(struct arena *arena, struct device *device, const char *pci_id)
+{
+    table rows = table_load(arena, TABLE_GPUS);
+    const struct row *by_id = table_find(&rows, "pci", pci_id);
+    table matches = {.items = &by_id, .count = by_id != NULL};
+    if (!by_id && device->name)
+        matches = rows_named(arena, &rows, device->name);
+    if (!device->capability)
+        device->capability = capability_of(shared_value(&matches, "capability"));
+    device->kind = str_has(device->name, "GeForce") ? "consumer" : shared_value(&matches, "kind");
+    device->name = device->name ? device->name : row_get(by_id, "name");
+}
+
+static unsigned capability_in_words(const char *words)
+{
+    const char *digits = str_after(words, "sm");
+    digits = digits ? digits : str_after(words, "compute");
+    if (!digits)
+        return capability_of(words);
+    digits += *digits == '_';
+    size_t length = strspn(digits, "0123456789");
+    bool valid =
+        length && length < 4 && (!digits[length] || str_eq(digits + length, "a") || str_eq(digits + length, "f"));
+    return valid ? (unsigned)strtoul(digits, NULL, 10) : 0;
+}
+
+/* One beyond the table is taken at its word. */
+static struct device *device_of_capability(struct arena *arena, unsigned capability, string_list *nearest)
+{
+    table rows = table_load(arena, TABLE_ARCHITECTURES);
+    unsigned below = 0;
+    EACH (row, &rows) {
+        unsigned known = capability_of(row_get(row, "capability"));
+        if (known > capability && below != capability) {
+            if (below)
+                list_add(arena, nearest, str_format(arena, "sm_%u", below));
+            list_add(arena, nearest, str_format(arena, "sm_%u", known));
+            return NULL;
+        }
+        below = known <= capability ? known : below;
+    }
+    return NEW(arena, struct device, .capability = capability);
+}
+
+static void find_nearest_names(struct arena *arena, const table *rows, const char *words, string_list *nearest)
+{
+    const char *wanted = plain_words(arena, words);
+    size_t *distances = arena_alloc(arena, rows->count * sizeof *distances);
+    for (size_t i = 0; i < rows->count; i++)
+        distances[i] = str_distance(arena, wanted, plain_words(arena, row_get(rows->items[i], "name")));
+    for (size_t distance = 0; nearest->count < MOST_NEAREST; distance++)
+        for (size_t i = rows->count; i-- > 0 && nearest->count < MOST_NEAREST;)
+            if (distances[i] == distance)
+                strings_add_once(arena, nearest, row_get(rows->items[i], "name"));
+}
+
+struct device *device_from_words(struct arena *arena, const char *words, string_list *nearest)
+{
+    enum { LONGEST_NAME = 100 };
+    if (capability_in_words(words))
+        return device_of_capability(arena, capability_in_words(words), nearest);
+    table rows = table_load(arena, TABLE_GPUS);
+    table matches = rows_named(arena, &rows, words);
+    const char *name = shared_value(&matches, "name");
+    unsigned capability = capability_of(shared_value(&matches, "capability"));
+    if (capability)
+        return NEW(arena, struct device, name ? name : words, capability, shared_value(&matches, "kind"));
+    EACH (row, &matches)
+        strings_add_once(arena, nearest,
+                         name ? str_format(arena, "sm_%u", capability_of(row_get(row, "capability")))
+                              : row_get(row, "name"));
+    if (!matches.count)
+        find_nearest_names(arena, &rows, str_copy(arena, words, strnlen(words, LONGEST_NAME)), nearest);
+    return NULL;
+}
+
+const char *device_in_words(struct arena *arena, const struct device *device)
+{
+    const char *capability = capability_text(arena, device->capability);
+    if (device->name)
+        return device->capability ? str_format(arena, "%s (compute capability %s)", device->name, capability)
+                                  : device->name;
+    if (device->capability)
+        return str_format(arena, "a GPU of compute capability %s", capability);
+    return device->address ? str_format(arena, "the GPU at PCI address %s", device->address) : "a GPU of unknown model";
+}

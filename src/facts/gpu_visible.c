@@ -1,0 +1,77 @@
+/* CUDA_VISIBLE_DEVICES: indexes or UUIDs, read up to the first entry that names no GPU. */
+#include "facts/gpu.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+bool device_is_usable(const struct gpu *gpu, const struct device *device)
+{
+    bool any_listed = false;
+    EACH (other, &gpu->devices)
+        any_listed |= other->listed;
+    return !device->out_of_reach && (device->listed || !any_listed);
+}
+
+static device_list usable_devices(struct arena *arena, const struct gpu *gpu)
+{
+    device_list usable = {0};
+    EACH (device, &gpu->devices)
+        if (device_is_usable(gpu, device))
+            list_add(arena, &usable, device);
+    return usable;
+}
+
+enum meaning { MEANS_NONE, MEANS_ONE, MEANS_ANY };
+
+static enum meaning read_entry(const struct gpu *gpu, const device_list *usable, const char *entry, size_t *index)
+{
+    bool counted = usable->count && !gpu->assumed_devices;
+    entry += strspn(entry, " ");
+    if (isdigit((unsigned char)*entry)) {
+        *index = strtoul(entry, NULL, 10);
+        if (counted && *index >= usable->count)
+            return MEANS_NONE;
+        return *index < usable->count && (gpu->in_bus_order || gpu->assumed_devices) ? MEANS_ONE : MEANS_ANY;
+    }
+    if (!str_starts(entry, "GPU-"))
+        return str_starts(entry, "MIG-") ? MEANS_ANY : MEANS_NONE;
+    for (*index = 0; *index < usable->count; ++*index) {
+        if (str_starts(usable->items[*index]->uuid, entry))
+            return MEANS_ONE;
+        counted &= str_starts(usable->items[*index]->uuid, "GPU-") && !str_has(usable->items[*index]->uuid, "?");
+    }
+    return counted ? MEANS_NONE : MEANS_ANY;
+}
+
+device_list gpu_visible_devices(struct arena *arena, const struct gpu *gpu)
+{
+    device_list usable = usable_devices(arena, gpu);
+    device_list visible = {0};
+    string_list entries = str_split(arena, gpu->visible, ",");
+    EACH (entry, &entries) {
+        size_t index = 0;
+        enum meaning meaning = read_entry(gpu, &usable, entry, &index);
+        if (meaning == MEANS_ANY)
+            return usable;
+        if (meaning == MEANS_NONE)
+            break;
+        list_add(arena, &visible, usable.items[index]);
+    }
+    return visible.count ? visible : usable; /* hidden ones are judged too, for when they show again */
+}
+
+const char *gpu_hidden_because(struct arena *arena, const struct gpu *gpu)
+{
+    device_list usable = usable_devices(arena, gpu);
+    size_t index = 0;
+    const char *first = gpu->visible ? str_until(arena, gpu->visible, ",") : NULL;
+    if (!first || read_entry(gpu, &usable, first, &index) != MEANS_NONE)
+        return NULL;
+    if (!*gpu->visible)
+        return "is empty";
+    if (isdigit((unsigned char)*first))
+        return str_format(arena, "asks for GPU %s, but %s", first,
+                          usable.count == 1 ? "the only one here is 0"
+                                            : str_format(arena, "those here are 0 to %zu", usable.count - 1));
+    return str_format(arena, "starts with '%s', which names no GPU here", first);
+}

@@ -1,0 +1,165 @@
+#include "facts/match.h"
+
+#include "base/version.h"
+#include "facts/kernels.h"
+#include "facts/tables.h"
+
+#include <stdlib.h>
+
+enum { OLDEST_FOR_FRAMEWORKS = 35, OLDEST_FOR_NEW_CUDNN = 75 };
+
+static const struct {
+    const char *module;
+    const char *title;
+} frameworks[] = {{"tensorflow", "TensorFlow"},
+                  {"torch", "PyTorch"},
+                  {"jax", "JAX"},
+                  {"cupy", "CuPy"},
+                  {"onnxruntime", "ONNX Runtime"}};
+
+string_list framework_modules(struct arena *arena)
+{
+    string_list modules = {0};
+    for (size_t i = 0; i < COUNT(frameworks); i++)
+        list_add(arena, &modules, frameworks[i].module);
+    return modules;
+}
+
+const char *framework_title(const char *module)
+{
+    for (size_t i = 0; i < COUNT(frameworks); i++)
+        if (str_eq(frameworks[i].module, module))
+            return frameworks[i].title;
+    return NULL;
+}
+
+const struct row *release_row(struct arena *arena, const char *module, const char *version)
+{
+    table rows = table_load(arena, TABLE_RELEASES);
+    EACH (row, &rows)
+        if (str_eq(row_get(row, "framework"), module) && version_within(version, row_get(row, "version")))
+            return row;
+    return NULL;
+}
+
+bool release_is_beyond_table(struct arena *arena, const char *module, const char *version)
+{
+    table rows = table_load(arena, TABLE_RELEASES);
+    EACH (row, &rows)
+        if (version && str_eq(row_get(row, "framework"), module) &&
+            version_at_least(row_get(row, "version"), version_prefix(arena, version, 2)))
+            return false;
+    return true;
+}
+
+static bool python_suits(struct arena *arena, const char *ranges, const char *python)
+{
+    string_list words = str_words(arena, ranges, " ");
+    EACH (range, &words)
+        if (version_in_range(python, range))
+            return true;
+    return false;
+}
+
+static code_list codes_of(struct arena *arena, const char *cell)
+{
+    code_list codes = {0};
+    string_list words = str_words(arena, cell, " ");
+    EACH (word, &words) {
+        char *rest = NULL;
+        unsigned architecture = (unsigned)strtoul(word, &rest, 10);
+        list_add(arena, &codes, NEW(arena, struct gpu_code, architecture, (char)(*rest == '+' ? 0 : *rest)));
+        if (str_has(rest, "+PTX"))
+            list_add(arena, &codes, NEW(arena, struct gpu_code, architecture, 0, ""));
+    }
+    return codes;
+}
+
+static enum fit fit_of_release(struct arena *arena, const struct release *release, unsigned capability)
+{
+    const struct row *architecture = capability_row(arena, capability);
+    const char *first = row_get(architecture, "first_cuda");
+    const char *last = row_get(architecture, "last_cuda");
+    /* A Jetson needs NVIDIA's own builds, and PTX does not help where CUDA's libraries are a generation behind. */
+    if (row_get(architecture, "jetson") || (last && !version_at_least(last, release->cuda)) ||
+        (first && !version_at_least(release->cuda, version_prefix(arena, first, 1))))
+        return FIT_NONE;
+    code_list codes = codes_of(arena, row_get(release->row, "code"));
+    const char *ptx = NULL;
+    if (codes.count)
+        return codes_fit(&codes, gpu_kind_of(arena, capability, release->cuda), &ptx);
+    const char *family_since = row_get(capability_row(arena, capability / 10 * 10), "first_cuda");
+    bool accepts_newer = str_eq(row_get(release->row, "framework"), "cupy"); /* it compiles with the toolkit at hand */
+    bool is_known = family_since && (accepts_newer || version_at_least(release->cuda, family_since));
+    return capability >= OLDEST_FOR_FRAMEWORKS && is_known ? FIT_NATIVE : FIT_NONE;
+}
+
+static void judge_device(struct arena *arena, struct release *release, const struct setting *setting,
+                         const struct device *device)
+{
+    enum fit fit = fit_of_release(arena, release, device->capability);
+    if (fit == FIT_NONE)
+        strings_add_once(arena, &release->obstacles,
+                         str_format(arena, "another GPU than %s", device_in_words(arena, device)));
+    if (fit == FIT_BY_PTX && driver_reaches(arena, &setting->driver, release->cuda) == ANSWER_NO)
+        strings_add_once(arena, &release->obstacles,
+                         str_format(arena, "a driver for CUDA %s, to compile its PTX", release->cuda));
+    release->by_ptx |= fit == FIT_BY_PTX;
+    /* Left to itself, pip takes the newest cuDNN, which has dropped the older GPUs. */
+    bool floats = !str_eq(row_get(release->row, "framework"), "torch") && version_same_major(release->cudnn, "9");
+    if (device->capability < OLDEST_FOR_NEW_CUDNN && floats && release->bundled)
+        strings_add_once(arena, &release->pip_words, "nvidia-cudnn-cu12<9.11");
+}
+
+static const char *cusolver_of(struct arena *arena, const char *cuda)
+{
+    table sonames = table_load(arena, TABLE_CUDA_SONAMES);
+    return row_get(table_find(&sonames, "cuda", cuda), "cusolver");
+}
+
+/* From CUDA 11 on, a later toolkit of the family has the same sonames, except for cuSOLVER's after 11.0. */
+static bool toolkit_serves(struct arena *arena, const char *toolkit, const char *cuda)
+{
+    if (!strchr(toolkit, '.'))
+        return version_same_major(toolkit, cuda);
+    if (!version_at_least(cuda, "11"))
+        return version_within(toolkit, cuda);
+    const char *cusolver = cusolver_of(arena, version_prefix(arena, toolkit, 2));
+    return version_same_major(toolkit, cuda) && version_at_least(toolkit, cuda) &&
+           (!cusolver || str_eq(cusolver, cusolver_of(arena, cuda)));
+}
+
+static struct release *judge_release(struct arena *arena, const struct row *row, const struct setting *setting)
+{
+    struct release *release = NEW(arena, struct release, row, row_get(row, "version"), row_get(row, "cuda"),
+                                  row_get(row, "cudnn"), row_get(row, "bundled") != NULL);
+    list_add(arena, &release->pip_words, row_get(row, "requirement"));
+    if (driver_runs(arena, &setting->driver, release->cuda) == ANSWER_NO)
+        list_add(arena, &release->obstacles,
+                 str_format(arena, "driver %s or newer",
+                            cuda_least_driver(arena, release->cuda, setting->driver.is_windows)));
+    if (setting->python && !python_suits(arena, row_get(row, "python"), setting->python))
+        list_add(arena, &release->obstacles, str_format(arena, "Python %s", row_get(row, "python")));
+    if (setting->cuda && !toolkit_serves(arena, setting->cuda, release->cuda))
+        list_add(arena, &release->obstacles, str_format(arena, "another toolkit than CUDA %s", setting->cuda));
+    EACH (device, &setting->devices)
+        if (device->capability)
+            judge_device(arena, release, setting, device);
+    EACH (toolkit, &setting->toolkits)
+        if (toolkit_serves(arena, toolkit, release->cuda))
+            release->toolkit = toolkit;
+    string_list options = str_words(arena, row_get(row, "options"), " ");
+    EACH (option, &options)
+        list_add(arena, &release->pip_words, option);
+    return release;
+}
+
+release_list match_releases(struct arena *arena, const char *module, const struct setting *setting)
+{
+    release_list releases = {0};
+    table rows = table_load(arena, TABLE_RELEASES);
+    for (size_t i = rows.count; i-- > 0;)
+        if (str_eq(row_get(rows.items[i], "framework"), module))
+            list_add(arena, &releases, judge_release(arena, rows.items[i], setting));
+    return releases;
+}

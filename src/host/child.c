@@ -1,0 +1,78 @@
+#include "host/child.h"
+
+#include "base/buffer.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { MOST_OUTPUT = 1 << 20, PAUSE_IN_MS = 2 };
+
+static long long now_in_ms(void)
+{
+    struct timespec now = {0};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
+}
+
+static pid_t start(char *const *words, int output)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+        dup2(output, STDOUT_FILENO);
+        dup2(nothing, STDIN_FILENO);
+        if (dup2(nothing, STDERR_FILENO) < 0)
+            close(STDERR_FILENO);
+        execv(words[0], words);
+        _exit(1);
+    }
+    return child;
+}
+
+static bool read_all(int input, long long deadline, struct buffer *out)
+{
+    char block[4096];
+    for (long long left = deadline - now_in_ms(); left > 0 && out->length < MOST_OUTPUT;
+         left = deadline - now_in_ms()) {
+        ssize_t got =
+            poll(&(struct pollfd){input, POLLIN, 0}, 1, (int)left) > 0 ? read(input, block, sizeof block) : -1;
+        if (got <= 0)
+            return got == 0;
+        buffer_add_bytes(out, block, (size_t)got);
+    }
+    return false;
+}
+
+/* A program that hangs in a broken driver does not die even when it is killed, so it is never waited for to the end. */
+static bool succeeds(pid_t child, long long deadline)
+{
+    do {
+        int status = 0;
+        pid_t ended = waitpid(child, &status, WNOHANG);
+        if (ended)
+            return ended == child && status == 0;
+        poll(NULL, 0, PAUSE_IN_MS);
+    } while (now_in_ms() < deadline);
+    kill(child, SIGKILL);
+    return false;
+}
+
+const char *host_ask(const struct host *host, const string_list *command, int limit_in_seconds)
+{
+    int ends[2];
+    if (host->root || pipe2(ends, O_CLOEXEC) != 0)
+        return NULL;
+    char **words = arena_alloc(host->arena, (command->count + 1) * sizeof *words);
+    memcpy(words, command->items, command->count * sizeof *words);
+    long long deadline = now_in_ms() + limit_in_seconds * 1000LL;
+    pid_t child = start(words, ends[1]);
+    close(ends[1]);
+    struct buffer out = buffer_new(host->arena);
+    bool whole = child > 0 && read_all(ends[0], deadline, &out);
+    close(ends[0]);
+    return child > 0 && succeeds(child, deadline) && whole ? out.text : NULL;
+}

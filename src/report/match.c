@@ -1,0 +1,117 @@
+#include "report/match.h"
+
+#include "base/escape.h"
+#include "base/json.h"
+#include "base/version.h"
+#include "facts/kernels.h"
+#include "report/commands.h"
+
+bool match_is_asked_for(const struct match *match, const struct release *release)
+{
+    return version_within(match->asked, release->version) || version_within(release->version, match->asked);
+}
+
+static const char *install_line(struct arena *arena, const struct release *release)
+{
+    return str_format(arena, "pip install %s", command_line(arena, &release->pip_words));
+}
+
+static void add_setting(const struct match *match, struct buffer *out)
+{
+    struct arena *arena = out->arena;
+    const struct setting *setting = &match->setting;
+    string_list parts = {0};
+    list_add(arena, &parts,
+             setting->driver.version ? str_format(arena, "driver %s", setting->driver.version) : "any driver");
+    EACH (device, &setting->devices)
+        strings_add_once(arena, &parts, escape_for_terminal(arena, device_in_words(arena, device)));
+    if (!setting->devices.count)
+        list_add(arena, &parts, "any GPU");
+    list_add(arena, &parts, setting->python ? str_format(arena, "Python %s", setting->python) : "any Python");
+    if (setting->cuda)
+        list_add(arena, &parts, str_format(arena, "CUDA %s", setting->cuda));
+    buffer_format(out, "%s, for %s\n", framework_title(match->module), strings_phrase(arena, &parts, parts.count));
+}
+
+static void add_release(const struct release *release, struct buffer *out)
+{
+    struct arena *arena = out->arena;
+    const char *cuda = str_format(arena, "CUDA %s%s%s", release->cuda, release->cudnn ? ", cuDNN " : "",
+                                  release->cudnn ? release->cudnn : "");
+    buffer_format(out, "  %-8s%-24s", release->version, cuda);
+    if (release->obstacles.count) {
+        buffer_format(out, "needs %s\n",
+                      escape_for_terminal(arena, strings_phrase(arena, &release->obstacles, release->obstacles.count)));
+        return;
+    }
+    string_list remarks = {0};
+    if (!release->bundled)
+        list_add(arena, &remarks,
+                 release->toolkit ? str_format(arena, "uses your CUDA %s", release->toolkit) : "install CUDA yourself");
+    if (release->by_ptx)
+        list_add(arena, &remarks, "slow first start, from PTX");
+    buffer_format(out, "%s%s%s\n", install_line(arena, release), remarks.count ? "  # " : "",
+                  strings_join(arena, &remarks, "; "));
+}
+
+static size_t add_group(const struct match *match, const char *heading, bool asked, bool working, struct buffer *out)
+{
+    size_t count = 0;
+    EACH (release, &match->releases) {
+        if (asked ? !match_is_asked_for(match, release) : working != !release->obstacles.count)
+            continue;
+        if (!count++)
+            buffer_format(out, "\n%s\n", heading);
+        add_release(release, out);
+    }
+    return count;
+}
+
+void report_match_text(const struct match *match, struct buffer *out)
+{
+    add_setting(match, out);
+    if (match->asked && !add_group(match, "The release that you named:", true, false, out))
+        buffer_format(out, "\nRelease %s is not in whyload's tables, so it cannot tell.\n", match->asked);
+    size_t working = add_group(match, "These work, newest first:", false, true, out);
+    if (!working)
+        buffer_add(out, "\nNo release that whyload knows works with all of these.\n");
+    if (match->lists_all || !working)
+        add_group(match, "These do not:", false, false, out);
+}
+
+static void add_release_json(struct arena *arena, struct json *list, const struct release *release)
+{
+    struct json *item = json_add(arena, list, NULL, json_new(arena, JSON_OBJECT));
+    json_add_text(arena, item, "version", release->version);
+    json_add_text(arena, item, "cuda", release->cuda);
+    json_add_text(arena, item, "cudnn", release->cudnn);
+    json_add(arena, item, "works", json_boolean(arena, !release->obstacles.count));
+    json_add(arena, item, "needs", json_strings(arena, &release->obstacles));
+    json_add(arena, item, "compiles_ptx", json_boolean(arena, release->by_ptx));
+    json_add(arena, item, "brings_cuda", json_boolean(arena, release->bundled));
+    json_add_text(arena, item, "toolkit", release->toolkit);
+    json_add_text(arena, item, "command", install_line(arena, release));
+}
+
+void report_match_json(const struct match *match, struct buffer *out)
+{
+    struct arena *arena = out->arena;
+    struct json *top = json_new(arena, JSON_OBJECT);
+    json_add(arena, top, "schema", json_integer(arena, 1));
+    json_add_text(arena, top, "framework", match->module);
+    json_add_text(arena, top, "driver", match->setting.driver.version);
+    struct json *gpus = json_add(arena, top, "gpus", json_new(arena, JSON_ARRAY));
+    EACH (device, &match->setting.devices) {
+        struct json *item = json_add(arena, gpus, NULL, json_new(arena, JSON_OBJECT));
+        json_add_text(arena, item, "name", device->name);
+        json_add_text(arena, item, "capability",
+                      device->capability ? capability_text(arena, device->capability) : NULL);
+    }
+    json_add_text(arena, top, "python", match->setting.python);
+    json_add_text(arena, top, "cuda", match->setting.cuda);
+    struct json *list = json_add(arena, top, "releases", json_new(arena, JSON_ARRAY));
+    EACH (release, &match->releases)
+        if (match->lists_all || !release->obstacles.count || match_is_asked_for(match, release))
+            add_release_json(arena, list, release);
+    json_print(out, top);
+}

@@ -1,0 +1,160 @@
+/* The driver's release against CUDA's and against the GPU. */
+#include "base/version.h"
+#include "facts/kernels.h"
+#include "rules/proof.h"
+#include "rules/stack.h"
+#include "rules/wording.h"
+
+#include <stdlib.h>
+
+static const char *driver_in_words(struct arena *arena, const struct driver *driver)
+{
+    if (!driver->version)
+        return str_format(arena, "the driver, which is for CUDA %s,", driver->level);
+    return str_format(arena, "driver %s", driver->version);
+}
+
+static bool all_are_servers(const struct stack *stack)
+{
+    EACH (device, &stack->devices)
+        if (!str_eq(device->kind, "server"))
+            return false;
+    return stack->devices.count > 0;
+}
+
+static bool lists_branch(const struct judge *judge, const struct stack *stack, const char *cuda)
+{
+    string_list branches = str_words(judge->arena, row_get(cuda_release_row(judge->arena, cuda), "compat"), " ");
+    return strings_have(&branches, version_prefix(judge->arena, stack->base_version, 1));
+}
+
+/* On a data-centre GPU, a newer libcuda can run over the old kernel module, and needs no root. */
+static void offer_compat(const struct judge *judge, const struct stack *stack, struct finding *finding,
+                         const char *cuda)
+{
+    if (!all_are_servers(stack) || stack->driver.is_windows)
+        return;
+    copy_list copies = judge_copies(judge, "libcuda.so.1");
+    EACH (copy, &copies) {
+        const struct cuda_file *file = judge_cuda_file(judge, copy->path);
+        struct driver driver = driver_of_version(judge->arena, file->version, false);
+        if (copy->match != COPY_EXACT || file->driver != DRIVER_COMPAT || compat_problem(judge, stack, file) ||
+            driver_runs(judge->arena, &driver, cuda) != ANSWER_YES ||
+            !(file->compat_branches.count || lists_branch(judge, stack, driver.level)))
+            continue;
+        action_list actions = {0};
+        action_add(judge->arena, &actions, ACTION_PREPEND, "LD_LIBRARY_PATH", copy->folder);
+        struct trial trial = proof_try(judge, &actions);
+        const struct object *after = trial.load ? load_find(trial.load, "libcuda.so.1") : NULL;
+        if (after && str_eq(after->real_path, copy->real_path) &&
+            proof_holds(judge, &(struct goal){.need = NEED_GPU}, trial)) {
+            judge_offer(judge, finding, "use the forward-compatibility library that is installed, in this shell",
+                        actions, false);
+            return;
+        }
+    }
+    if (lists_branch(judge, stack, cuda))
+        judge_suggest(judge, finding,
+                      "install cuda-compat for CUDA %s (conda-forge's needs no root), then run whyload again: on this "
+                      "GPU it runs over the old driver",
+                      row_get(cuda_release_row(judge->arena, cuda), "cuda"));
+}
+
+void advise_newer_driver(const struct judge *judge, const struct stack *stack, struct finding *finding,
+                         const char *least, const char *cuda)
+{
+    const char *where = stack->driver.is_windows ? " in Windows" : judge->facts->system.container ? " on the host" : "";
+    const char *which = least ? str_format(judge->arena, "driver %s or newer", least) : "a newer driver";
+    EACH (device, &stack->devices) {
+        const char *last = row_get(capability_row(judge->arena, device->capability), "last_driver");
+        if (last && least && !version_at_least(last, version_prefix(judge->arena, least, 1))) {
+            evidence_add(judge->arena, &finding->evidence, "note", "no such driver supports %s: its last is %s",
+                         device_in_words(judge->arena, device), last);
+            return;
+        }
+    }
+    if (judge->facts->gpu.is_jetson)
+        which = "a newer JetPack";
+    judge_advise(judge, finding, str_format(judge->arena, "install %s%s, to go on with CUDA %s", which, where, cuda),
+                 (string_list){0}, !stack->driver.is_windows);
+}
+
+static void explain_too_old(const struct judge *judge, const struct stack *stack, const char *cuda,
+                            const struct object *shown)
+{
+    struct arena *arena = judge->arena;
+    const char *least = stack->driver.version ? cuda_least_driver(arena, cuda, stack->driver.is_windows) : NULL;
+    struct finding *finding = stack_finding(judge, "driver-too-old", stack->order, NULL, "%s is too old for CUDA %s",
+                                            driver_in_words(arena, &stack->driver), cuda);
+    if (shown)
+        cite_version(judge, finding, "uses", shown);
+    evidence_add(arena, &finding->evidence, "needs", "%s; this one is for CUDA %s",
+                 least ? str_format(arena, "driver %s or newer", least)
+                       : str_format(arena, "a driver for CUDA %s", version_prefix(arena, cuda, 1)),
+                 stack->driver.level ? stack->driver.level : "7.5 or older");
+    offer_compat(judge, stack, finding, cuda);
+    advise_newer_driver(judge, stack, finding, least, cuda);
+    offer_other_release(judge, finding, false, NULL);
+    if (!judge->target->framework && stack->driver.level)
+        judge_suggest(judge, finding, "use a build for CUDA %s", stack->driver.level);
+}
+
+static void judge_cuda(const struct judge *judge, const struct stack *stack)
+{
+    const struct object *cudnn = stack_cudnn(judge);
+    const char *of_cudnn = cudnn ? judge_cuda_file(judge, cudnn->real_path)->cuda : NULL;
+    enum answer_kind answer = stack->cuda ? driver_runs(judge->arena, &stack->driver, stack->cuda) : ANSWER_YES;
+    if (answer == ANSWER_NO)
+        explain_too_old(judge, stack, stack->cuda, stack->cuda_shown);
+    else if (of_cudnn &&
+             driver_runs(judge->arena, &stack->driver, of_cudnn) == ANSWER_NO) /* it has a runtime of its own */
+        explain_too_old(judge, stack, of_cudnn, cudnn);
+    else if (answer == ANSWER_UNKNOWN &&
+             (stack->driver.version ||
+              (stack->library && judge_cuda_file(judge, stack->library->real_path)->driver == DRIVER_REAL)))
+        judge_unknown(judge,
+                      stack->driver.version
+                          ? str_format(judge->arena,
+                                       "whether driver %s runs CUDA %s: both are newer than whyload's tables",
+                                       stack->driver.version, stack->cuda)
+                          : "the driver's version; --driver VERSION gives it",
+                      command_of(judge->arena, "nvidia-smi", NULL), stack->driver.version != NULL);
+}
+
+/* Returns whether the driver does not support it. */
+static bool judge_device(const struct judge *judge, const struct stack *stack, const struct device *device)
+{
+    struct arena *arena = judge->arena;
+    const struct row *row = capability_row(arena, device->capability);
+    const char *last = row_get(row, "last_driver");
+    const char *first = row_get(row, "first_cuda");
+    const struct driver base = driver_of_version(
+        arena, stack->base_version ? stack->base_version : stack->driver.version, stack->driver.is_windows);
+    if (!base.version || !row || row_get(row, "jetson") || (device->listed && !judge->facts->gpu.assumed_driver))
+        return false;
+    /* Windows counts on within a branch: 581 is still 580. */
+    if (last && strtol(base.version, NULL, 10) / 10 > strtol(last, NULL, 10) / 10) {
+        struct finding *finding =
+            stack_finding(judge, "gpu-arch-unsupported", stack->order, NULL, "driver %s no longer supports %s",
+                          base.version, device_in_words(arena, device));
+        judge_advise(judge, finding, str_format(arena, "install a driver of branch %s, the last for this GPU", last),
+                     (string_list){0}, true);
+        return true;
+    }
+    if (driver_reaches(arena, &base, first) != ANSWER_NO)
+        return false;
+    struct finding *finding = stack_finding(judge, "driver-too-old", stack->order, NULL, "driver %s is too old for %s",
+                                            base.version, device_in_words(arena, device));
+    judge_advise(judge, finding,
+                 str_format(arena, "install driver %s or newer", row_get(cuda_release_row(arena, first), "branch")),
+                 (string_list){0}, true);
+    return true;
+}
+
+void rule_driver_version(const struct judge *judge, const struct stack *stack)
+{
+    EACH (device, &stack->devices)
+        if (judge_device(judge, stack, device))
+            break;
+    judge_cuda(judge, stack);
+}

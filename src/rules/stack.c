@@ -1,0 +1,134 @@
+#include "rules/stack.h"
+
+#include "base/version.h"
+#include "facts/soname.h"
+#include "rules/wording.h"
+
+const struct cuda_file *judge_cuda_file(const struct judge *judge, const char *path)
+{
+    return judge->target->inquiry->cuda_file(judge->target->inquiry, path);
+}
+
+bool stack_relies_on(const struct object *object)
+{
+    return !object->unloaded && (object->request->need <= NEED_GPU || object->via == VIA_PRELOAD);
+}
+
+const struct object *stack_object(const struct judge *judge, const char *start)
+{
+    EACH (object, &judge->load->objects)
+        if (stack_relies_on(object) && str_starts(object->soname, start))
+            return object;
+    return NULL;
+}
+
+const char *compat_problem(const struct judge *judge, const struct stack *stack, const struct cuda_file *compat)
+{
+    struct arena *arena = judge->arena;
+    const char *branch = version_prefix(arena, stack->base_version, 1);
+    if (!branch || !compat->version || version_within(compat->version, stack->base_version))
+        return NULL;
+    if (!version_at_least(compat->version, stack->base_version))
+        return str_format(arena, "it is older than driver %s (CUDA's error 803)", stack->base_version);
+    EACH (device, &stack->devices)
+        if (str_eq(device->kind, "consumer"))
+            return str_format(arena, "it works only on data-centre GPUs, not on %s (CUDA's error 804)", device->name);
+    if (compat->compat_branches.count && !strings_have(&compat->compat_branches, branch))
+        return str_format(arena, "it runs only over driver %s, not %s (CUDA's error 803)",
+                          strings_join(arena, &compat->compat_branches, ", "), branch);
+    return NULL;
+}
+
+static void find_driver(const struct judge *judge, struct stack *stack)
+{
+    const struct gpu *gpu = &judge->facts->gpu;
+    bool is_wsl = judge->facts->system.is_wsl;
+    const struct cuda_file *file = judge_cuda_file(judge, stack->library ? stack->library->real_path : "");
+    stack->base_version = gpu->assumed_driver   ? gpu->assumed_driver
+                          : gpu->module.version ? gpu->module.version
+                                                : gpu->reported_driver;
+    if (gpu->is_jetson && !gpu->assumed_driver) /* its versions are not the desktop's */
+        stack->base_version = NULL;
+    stack->uses_compat = file->driver == DRIVER_COMPAT && !is_wsl;
+    stack->compat_problem = stack->uses_compat ? compat_problem(judge, stack, file) : NULL;
+    const char *version = stack->base_version;
+    bool is_own = file->driver == DRIVER_REAL && !gpu->assumed_driver && !is_wsl;
+    if (file->version && (is_own || (stack->uses_compat && !stack->compat_problem)))
+        version = file->version;
+    stack->driver = driver_of_version(judge->arena, version, is_wsl);
+    if (!version && is_own)
+        stack->driver.level = file->cuda;
+}
+
+static void find_cuda(const struct judge *judge, struct stack *stack)
+{
+    const struct object *runtime = stack_object(judge, "libcudart.so.");
+    const struct object *target = judge->load->target->object;
+    if (runtime) {
+        const char *version = judge_cuda_file(judge, runtime->real_path)->version;
+        stack->cuda = version_prefix(judge->arena, version ? version : soname_version(runtime->soname), 2);
+        stack->cuda_shown = runtime;
+    } else if (judge->target->framework) {
+        stack->cuda = judge->target->framework->cuda;
+    } else if (target && !soname_is_driver(target->soname) && judge_cuda_file(judge, target->real_path)->cuda) {
+        stack->cuda = judge_cuda_file(judge, target->real_path)->cuda;
+        stack->cuda_shown = target;
+    }
+    EACH (request, &judge->load->requests)
+        if (!stack->cuda && request->need <= NEED_GPU && str_starts(request->name, "libcudart.so."))
+            stack->cuda = version_prefix(judge->arena, soname_version(request->name), 2);
+}
+
+struct stack stack_of(const struct judge *judge)
+{
+    struct stack stack = {.library = load_find(judge->load, "libcuda.so.1"),
+                          .devices = gpu_visible_devices(judge->arena, &judge->facts->gpu)};
+    EACH (request, &judge->load->requests)
+        if (!stack.order && str_eq(request->name, "libcuda.so.1"))
+            stack.order = request->order;
+    if (!stack.library)
+        stack.library = stack_object(judge, "libcuda.so.1");
+    find_driver(judge, &stack);
+    find_cuda(judge, &stack);
+    return stack;
+}
+
+struct finding *stack_finding(const struct judge *judge, const char *id, size_t order, const char *when,
+                              const char *format, ...)
+{
+    const struct request request = {.order = order, .need = NEED_GPU, .purpose = when};
+    va_list arguments;
+    va_start(arguments, format);
+    struct finding *finding = judge_failure(judge, id, &request, "%s", str_vformat(judge->arena, format, arguments));
+    va_end(arguments);
+    if (str_eq(judge->target->label, "libcuda.so.1"))
+        finding->loss = "CUDA will not work";
+    return finding;
+}
+
+void cite_version(const struct judge *judge, struct finding *finding, const char *label, const struct object *object)
+{
+    const char *version = judge_cuda_file(judge, object->real_path)->version;
+    strings_add_once(judge->arena, &finding->libraries,
+                     object->soname && str_has(object->name, "/") ? object->soname : object->name);
+    judge_cite_file(judge, finding, object->path, label, "%s%s, %s", object->tidy_path,
+                    version ? str_format(judge->arena, " (version %s)", version) : "",
+                    words_for_route(judge->arena, object));
+}
+
+void rule_stack(const struct judge *judge)
+{
+    if (!judge->facts->gpu.matters || !load_uses_gpu(judge->load))
+        return;
+    struct stack stack = stack_of(judge);
+    rule_driver_library(judge, &stack);
+    if (judge_expects_gpu(judge)) {
+        rule_driver_kernel(judge, &stack);
+        rule_gpu_hidden(judge, &stack);
+        rule_driver_version(judge, &stack);
+        rule_architecture(judge, &stack);
+    }
+    rule_cudnn(judge, &stack);
+    rule_cuda_versions(judge);
+    rule_xla(judge, &stack);
+}

@@ -1,0 +1,111 @@
+"""Which libcuda loads: the stub, a compat library, or one that the kernel module refuses."""
+
+import pytest
+
+from support import machines, small_cuda
+from support.machines import A100, RTX_3090, Card
+from support.whyload import advice, commands, evidence, read_report
+from support.world import PROGRAM
+
+STUBS = "/usr/local/cuda/lib64/stubs"
+COMPAT = "/usr/local/cuda-13.0/compat"
+
+
+@pytest.fixture
+def healthy(world, cuda_program):
+    machines.bare_metal(world, "550.54.15", RTX_3090)
+    cuda_program("12.4.127", "80")
+    return world
+
+
+def test_a_healthy_machine_raises_nothing_and_names_what_is_used(healthy):
+    report = healthy.check()
+    assert (report.findings, report.unknowns) == ([], [])
+    text = healthy.whyload("check", PROGRAM).stdout
+    assert "550.54.15, for CUDA 12.4" in text
+    assert "GeForce RTX 3090 (compute capability 8.6)" in text
+
+
+def test_with_no_target_the_driver_itself_is_judged(healthy):
+    assert "550.54.15" in healthy.whyload().stdout
+    small_cuda.driver(healthy, "560.35.03")
+    assert read_report(healthy.whyload("--json")).only("driver-kernel-mismatch")["title"].startswith("CUDA will not")
+
+
+@pytest.mark.parametrize("path", [f"{STUBS}/libcuda.so.1", "/opt/copied/libcuda.so.1"])
+def test_a_stub_that_wins_is_known_by_its_content(healthy, path):
+    small_cuda.stub(healthy, path)
+    healthy.env["LD_LIBRARY_PATH"] = path.rsplit("/", 1)[0]
+    finding = healthy.check().only("driver-stub-loaded")
+    assert healthy.check_after(finding["fixes"][0], PROGRAM).findings == []
+
+
+def test_a_stub_beats_an_assumed_driver_too(world, cuda_program):
+    small_cuda.stub(world, f"{STUBS}/libcuda.so.1")
+    world.env["LD_LIBRARY_PATH"] = STUBS
+    finding = world.check(cuda_program(), "--driver", "550").only("driver-stub-loaded")
+    assert commands(finding) == "unset LD_LIBRARY_PATH"
+
+
+def test_a_stub_does_not_hide_that_there_is_no_driver(world, cuda_program):
+    machines.plug_in(world, RTX_3090)
+    small_cuda.stub(world, f"{STUBS}/libcuda.so.1")
+    world.env["LD_LIBRARY_PATH"] = STUBS
+    assert world.check(cuda_program()).ids() == ["driver-stub-loaded", "driver-missing"]
+
+
+@pytest.mark.parametrize("name", ["libcuda.so", "libcuda.so.1"])
+def test_a_stub_that_lies_in_wait_is_a_note(healthy, name):
+    small_cuda.stub(healthy, f"{STUBS}/{name}")
+    healthy.env["LD_LIBRARY_PATH"] = f"/lib:{STUBS}"
+    report = healthy.check()
+    assert (report.ids(), report.ids("note")) == ([], ["driver-stub-loaded"])
+
+
+def test_a_driver_that_was_updated_under_the_running_module(healthy):
+    small_cuda.driver(healthy, "550.90.07")
+    finding = healthy.check().only("driver-kernel-mismatch")
+    assert "550.90.07" in finding["title"]
+    assert "550.54.15" in finding["title"]
+    assert "reboot" in advice(finding)
+
+
+def test_a_stray_driver_library_that_beats_the_right_one(healthy):
+    small_cuda.driver(healthy, "535.104.05", "/home/me/lib")
+    healthy.env["LD_LIBRARY_PATH"] = "/home/me/lib"
+    finding = healthy.check().only("driver-kernel-mismatch")
+    assert "reboot" not in advice(finding)
+    assert healthy.check_after(finding["fixes"][0], PROGRAM).findings == []
+
+
+@pytest.mark.parametrize(
+    ("card", "module", "error"),
+    [(A100, "550.54.15", None), (RTX_3090, "550.54.15", "804"), (A100, "545.23.08", "803"), (A100, "590.44.01", "803")],
+)
+def test_forward_compatibility(world, cuda_program, card, module, error):
+    machines.container(world, module, card)
+    small_cuda.driver(world, "580.65.06", COMPAT, branches="535,550,570")
+    world.env["LD_LIBRARY_PATH"] = COMPAT
+    report = world.check(cuda_program("13.0.48", "80"))
+    if not error:
+        assert (report.findings, report.unknowns) == ([], [])
+        return
+    assert f"error {error}" in evidence(report.findings[0])
+    assert report.ids() == ["driver-kernel-mismatch", *([] if module > "580" else ["driver-too-old"])]
+
+
+def test_forward_compatibility_on_a_workstation_card_is_unknown(world, cuda_program):
+    machines.container(world, "550.54.15", Card("2230", "NVIDIA RTX A6000"))
+    small_cuda.driver(world, "580.65.06", COMPAT, branches="550")
+    world.env["LD_LIBRARY_PATH"] = COMPAT
+    assert world.check(cuda_program("13.0.48", "80")).verdict == "unknown"
+
+
+@pytest.mark.parametrize(("card", "is_offered"), [(A100, True), (RTX_3090, False)])
+def test_an_installed_compat_library_is_offered_where_it_runs(world, cuda_program, card, is_offered):
+    machines.bare_metal(world, "550.54.15", card)
+    small_cuda.driver(world, "580.65.06", COMPAT, branches="550")
+    finding = world.check(cuda_program("13.0.48", "80")).only("driver-too-old")
+    assert (COMPAT in commands(finding)) == is_offered
+    if is_offered:
+        assert world.check_after(finding["fixes"][0], PROGRAM).findings == []

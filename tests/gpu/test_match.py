@@ -1,0 +1,99 @@
+"""whyload match."""
+
+import json
+
+import pytest
+
+from support import machines, small_cuda
+from support.whyload import run_whyload
+
+
+def match(*arguments):
+    done = run_whyload("match", "--json", *arguments)
+    return done.returncode, json.loads(done.stdout)["releases"]
+
+
+def newest(framework, driver, gpu, python, *more):
+    status, releases = match(framework, "--driver", driver, "--gpu", gpu, "--python-version", python, *more)
+    assert status == 0
+    return releases[0]
+
+
+@pytest.mark.parametrize(
+    ("situation", "version", "cuda"),
+    [
+        (("tensorflow", "396.37", "P100", "3.6"), "1.12", "9.0"),
+        (("tensorflow", "410.48", "P100", "3.6"), "2.0", "10.0"),
+        (("tensorflow", "470.256.02", "K80", "3.10"), "2.14", "11.8"),
+        (("tensorflow", "550", "GTX 980", "3.11"), "2.16", "12.3"),
+        (("tensorflow", "550", "A100", "3.8", "--cuda", "11.0"), "2.4", "11.0"),
+        (("tensorflow", "550", "A100", "3.9", "--cuda", "11.4"), "2.11", "11.2"),
+        (("torch", "535", "A100", "3.9"), "2.8", "12.9"),
+        (("torch", "580", "GTX 1080", "3.12"), "2.14", "12.6"),
+        (("torch", "570", "RTX 5090", "3.12"), "2.11", "12.8"),
+        (("jax", "470", "V100", "3.10"), "0.4.25", "11.8"),
+        (("cupy", "470", "T4", "3.11"), "13.6", "11.2"),
+        (("onnxruntime", "550", "T4", "3.12"), "1.26", "12.8"),
+    ],
+)
+def test_the_newest_release_that_works(situation, version, cuda):
+    release = newest(*situation)
+    assert (release["version"], release["cuda"]) == (version, cuda)
+
+
+def test_the_command_picks_the_build_and_keeps_cudnn_for_an_old_gpu():
+    assert newest("torch", "580", "GTX 1080", "3.12")["command"].endswith("/whl/cu126")
+    assert "'nvidia-cudnn-cu12<9.11'" in newest("jax", "580", "V100", "3.11")["command"]
+    assert "cudnn" not in newest("jax", "580", "T4", "3.11")["command"]
+
+
+def test_ptx_counts_only_with_a_driver_that_compiles_it():
+    assert newest("tensorflow", "570", "RTX 5090", "3.12")["compiles_ptx"]
+    assert match("tensorflow==2.13", "--gpu", "H100", "--driver", "515", "--python-version", "3.11")[0] == 1
+
+
+def test_a_named_release_gets_both_ways_out():
+    done = run_whyload("match", "tensorflow==1.15", "--driver", "396.37", "--gpu", "P100", "--python-version", "3.6")
+    lines = [" ".join(line.split()) for line in done.stdout.splitlines() if line.startswith("  ")]
+    assert done.returncode == 1
+    assert lines[0] == "1.15 CUDA 10.0, cuDNN 7.6 needs driver 410.48 or newer"
+    assert lines[1].startswith("1.12 CUDA 9.0, cuDNN 7 pip install 'tensorflow-gpu==1.12.*'")
+
+
+def test_where_none_works_each_says_what_it_needs():
+    done = run_whyload("match", "PyTorch", "--gpu", "sm_30", "--python-version", "3.12")
+    assert (done.returncode, "needs another GPU" in done.stdout) == (1, True)
+
+
+def test_a_release_beyond_the_tables_is_unknown():
+    assert match("torch==9.0", "--python-version", "3.12")[0] == 3
+
+
+def test_by_default_it_is_this_machine(world):
+    machines.bare_metal(world, "418.39", machines.P100)
+    small_cuda.versioned(world, "/usr/local/cuda/lib64", "libcudart.so.10.1", "10.1.243")
+    world.program("/usr/bin/python3.7")
+    world.link("/usr/bin/python3", "python3.7")
+    world.write("/usr/lib/python3.7/os.py", "")
+    answer = json.loads(world.whyload("match", "tensorflow", "--json").stdout)
+    assert (answer["driver"], answer["gpus"][0]["capability"], answer["python"]) == ("418.39", "6.0", "3.7")
+    assert (answer["releases"][0]["version"], answer["releases"][0]["toolkit"]) == ("2.3", "10.1")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ([], "one framework"),
+        (["torh"], "did you mean torch"),
+        (["keras"], "there are tensorflow"),
+        (["torch==new"], "not a version"),
+        (["torch", "--cuda", "535"], "not a version of CUDA"),
+        (["torch", "--python-version", "311"], "not a version of Python"),
+        (["torch", "--python", "/nowhere"], "--python-version"),
+        (["torch", "--format", "dot"], "text and json"),
+    ],
+)
+def test_wrong_usage(arguments, words):
+    done = run_whyload("match", *arguments)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert words in done.stderr
