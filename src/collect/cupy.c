@@ -52,7 +52,7 @@ static void open_library(const struct opener *opener, const struct cupy *cupy, c
     const struct framework *facts = &cupy->installation.facts;
     const char *soname = cuda_soname(opener->arena, library->name, facts->cuda);
     const char *path = soname && cupy->uses_pathfinder ? ask_pathfinder(opener, facts, library, soname) : NULL;
-    struct dlopen_call call = {.need = library->need, .purpose = library->purpose};
+    struct dlopen_call call = {.need = library->need, .purpose = library->purpose, .binds_now = true};
     if (path)
         opener_from_python(opener, path, call);
     else if (soname)

@@ -41,7 +41,7 @@ static void open_cuda(const struct opener *opener, const struct framework *facts
                       const struct object *xla)
 {
     static const char *const checked[] = {"cudart", "cufft", "cupti", "cublas", "cublasLt", "cusparse"};
-    const struct dlopen_call required = {.need = NEED_GPU};
+    const struct dlopen_call required = {.need = NEED_GPU, .binds_now = true};
     struct arena *arena = opener->arena;
     if (!cuda_soname(arena, "cudart", facts->cuda) || !facts->cudnn) {
         opener_cannot_tell(opener, "which CUDA libraries this JAX opens: neither its files nor whyload's tables say",
@@ -53,7 +53,7 @@ static void open_cuda(const struct opener *opener, const struct framework *facts
     opener_call(opener, checker, str_format(arena, "libcudnn.so.%s", version_prefix(arena, facts->cudnn, 1)), required);
     opener_call(opener, xla, "libcuda.so.1", required);
     opener_call(opener, checker, cuda_soname(arena, "cusolver", facts->cuda),
-                (struct dlopen_call){.need = NEED_WANTED, .purpose = "jax.numpy.linalg on the GPU"});
+                (struct dlopen_call){.need = NEED_WANTED, .purpose = "jax.numpy.linalg on the GPU", .binds_now = true});
 }
 
 static void load(struct opener *opener, const struct installation *installation)

@@ -21,8 +21,13 @@ static bool preload_wheels(const struct opener *opener, const struct framework *
         const char *soname =
             wheels[i][1] ? cuda_soname(opener->arena, wheels[i][1], facts->cuda) : cudnn_soname(opener->arena, facts);
         const char *path = soname ? opener_wheel_library(opener, wheels[i][0], facts->cuda, soname) : NULL;
-        if (path && opener_from_python(opener, path, (struct dlopen_call){.need = NEED_GPU, .may_fail = true}))
-            any = true;
+        const struct dlopen_call probe = {.need = NEED_GPU, .may_fail = true};
+        /* If a linked one loads neither by its path nor by its name, the fault to report is that of the wheel's copy.
+         */
+        bool is_linked = i < 2;
+        if (path && !opener_from_python(opener, path, probe) && !opener_from_python(opener, soname, probe) && is_linked)
+            opener_from_python(opener, path, (struct dlopen_call){.need = NEED_GPU});
+        any |= path != NULL;
     }
     return any;
 }

@@ -27,7 +27,7 @@ static void ask_for_dependencies(struct process *process, struct module *module,
             list_add(process->arena, filtees, module_of(request->object));
         if (!request->object && dependency->kind == ELF_AUXILIARY)
             request->need = NEED_NONE;
-        module->has_assumed_dependency |= request->assumed;
+        module->has_assumed_dependency |= strings_have(&process->options->assumed, request->name);
         module->lacks_dependency |= request_failed(request) && dependency->kind != ELF_AUXILIARY;
     }
 }

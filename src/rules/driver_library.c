@@ -19,6 +19,7 @@ static bool is_working_driver(const struct judge *judge, const struct wish *wish
 static bool offer_working_driver(const struct judge *judge, const struct stack *stack, struct finding *finding,
                                  const struct object *object)
 {
+    judge_blame(judge, object);
     const struct wish wish = {object, is_working_driver, stack->base_version, .keeps_id = true};
     return wants_fixes(judge, finding) && offer_suitable_copy(judge, finding, &wish);
 }

@@ -86,6 +86,8 @@ static void explain_too_old(const struct judge *judge, const struct stack *stack
     const char *least = stack->driver.version ? cuda_least_driver(arena, cuda, stack->driver.is_windows) : NULL;
     struct finding *finding = stack_finding(judge, "driver-too-old", stack->order, NULL, "%s is too old for CUDA %s",
                                             driver_in_words(arena, &stack->driver), cuda);
+    if (stack->library)
+        judge_blame(judge, stack->library);
     if (shown)
         cite_version(judge, finding, "uses", shown);
     evidence_add(arena, &finding->evidence, "needs", "%s; this one is for CUDA %s",

@@ -4,6 +4,8 @@
 #include "rules/stack.h"
 #include "rules/wording.h"
 
+#include <ctype.h>
+
 static bool is_c_library(const struct object *object)
 {
     return object->via == VIA_INTERPRETER || str_starts(object->soname, "libc.so") ||
@@ -114,6 +116,28 @@ static struct finding *start_finding(const struct judge *judge, const unbound_li
     return judge_unbound(judge, "symbol-missing", first, "%s needs %s, which no loaded library defines", needer, what);
 }
 
+static const struct object *driver_that_lacks(const struct unbound *unbound)
+{
+    EACH (request, &unbound->needer->requests)
+        if (str_eq(request->name, "libcuda.so.1") && str_starts(unbound->symbol, "cu") &&
+            isupper((unsigned char)unbound->symbol[2]))
+            return request->object;
+    return NULL;
+}
+
+static void explain_old_driver(const struct judge *judge, const unbound_list *unbound, const struct object *driver)
+{
+    if (judge_is_blamed(judge, driver))
+        return;
+    struct finding *finding =
+        judge_unbound(judge, "driver-too-old", unbound->items[0], "the driver lacks functions that %s calls",
+                      words_for_object(unbound->items[0]->needer));
+    cite_symbols(judge, finding, unbound);
+    cite_version(judge, finding, "won", driver);
+    judge_advise(judge, finding, "install a newer driver", (string_list){0}, true);
+    offer_other_release(judge, finding, false, NULL);
+}
+
 static void explain_symbols(const struct judge *judge, const unbound_list *unbound)
 {
     const struct unbound *first = unbound->items[0];
@@ -167,6 +191,11 @@ void rule_symbols(const struct judge *judge)
         }
         list_add(judge->arena, home, unbound);
     }
-    EACH (group, &groups)
-        explain_symbols(judge, group);
+    EACH (group, &groups) {
+        const struct object *driver = driver_that_lacks(group->items[0]);
+        if (driver)
+            explain_old_driver(judge, group, driver);
+        else
+            explain_symbols(judge, group);
+    }
 }

@@ -69,3 +69,10 @@ def test_no_driver_is_advised_that_has_dropped_the_gpu(world, cuda_program):
 def test_in_a_container_the_driver_to_update_is_the_hosts(world, cuda_program):
     machines.container(world, "470.256.02", A100)
     assert "on the host" in advice(world.check(cuda_program()).only("driver-too-old"))
+
+
+def test_a_driver_that_lacks_a_function(world):
+    machines.bare_metal(world, "470.256.02", A100)
+    program = world.program(needs=["libcuda.so.1"], imports=["cuTensorMapEncodeTiled"])
+    assert "cuTensorMapEncodeTiled" in evidence(world.fails("driver-too-old"))
+    assert world.check(program, "--driver", "550").findings == []

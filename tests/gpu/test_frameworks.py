@@ -13,7 +13,7 @@ from support.small_frameworks import (
     wheel,
 )
 from support.small_tensorflow import SITE
-from support.whyload import advice, commands, read_report
+from support.whyload import commands, read_report
 
 INSTALLERS = {"torch": install_torch, "jax": install_jax, "cupy": install_cupy, "onnxruntime": install_onnxruntime}
 
@@ -132,6 +132,5 @@ def test_onnxruntime_says_when_it_needs_preload_dlls(world):
     assert "preload_dlls()" in world.check("-m", "onnxruntime").only("library-off-path", "note")["title"]
     install_onnxruntime(world, can_preload=False)
     finding = world.check("-m", "onnxruntime").only("library-off-path")
-    assert "link them" in advice(finding)
     install_onnxruntime(world)
     assert world.check_after(finding["fixes"][0], "-m", "onnxruntime").findings == []

@@ -1,13 +1,20 @@
 /* Stands in for NVIDIA's driver: one GPU of capability 7.5, enough for TensorFlow to list it. */
 #include <stddef.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 
-enum { CAPABILITY_MAJOR = 75, CAPABILITY_MINOR = 76 };
+enum { CAPABILITY_MAJOR = 75, CAPABILITY_MINOR = 76, NOT_SUPPORTED = 801 };
 
 static int answer(int *result, int value)
 {
     *result = value;
     return 0;
+}
+
+/* Like a real driver and unlike the toolkit's stub, it turns to the kernel. */
+int standin_refuses(void)
+{
+    return ioctl(-1, 0) < 0 ? NOT_SUPPORTED : 0;
 }
 
 int cuInit(unsigned flags)

@@ -3,64 +3,29 @@
 import os
 import re
 import shutil
-import tempfile
-from pathlib import Path
 
 import pytest
 
-from setup.real_builds import BUILDS
-from support.loaders import CACHE
-from support.needs import need_root, need_tool
-from support.sandbox import CUDA_LIBRARY, Sandbox
+from setup.real_builds import BUILDS, FINDS_NO_GPU
+from support.sandbox import CUDA_LIBRARY, for_builds
 from support.whyload import commands, evidence
 
+XLA = {"libdevice-missing", "ptxas-missing"}
 NOT_FOUND = {"library-missing", "library-off-path", "library-wrong-version", "link-missing", "link-broken"}
 STEMS = ["libcudart", "libcublas", "libcublasLt", "libcufft", "libcurand", "libcusolver", "libcusparse", "libcudnn"]
 EXTRA_STEMS = ["libnvJitLink", "libnccl", "libcupti"]
 
 
-@pytest.fixture(params=BUILDS, ids=lambda build: build.name)
-def build(request):
-    need_root()
-    if request.param.conda:
-        need_tool("micromamba", "micromamba, or see conda-forge.org")
-    request.param.install()
-    return request.param
-
-
-@pytest.fixture
-def new_sandbox(build):
-    folder = Path(tempfile.mkdtemp(prefix="scratch-", dir=CACHE / "real"))  # hard links need the cache's file system
-
-    def make():
-        shutil.rmtree(folder / "sandbox", ignore_errors=True)
-        return Sandbox(build, folder / "sandbox")
-
-    yield make
-    shutil.rmtree(folder)
-
-
 def agree(sandbox):
-    """TensorFlow lists no GPU exactly when a library is reported as not found, and nothing else is reported."""
+    """TensorFlow lists no GPU exactly when a library is reported as not found, and only XLA lacks anything else."""
     report, real = sandbox.check(), sandbox.run_tensorflow()
-    assert set(report.ids()) <= NOT_FOUND, report.findings
-    assert bool(report.ids()) == (real.gpus != 1), (report.findings, real.log)
+    assert set(report.ids()) <= NOT_FOUND | XLA, report.findings
+    assert bool(NOT_FOUND & set(report.ids())) == (real.gpus != 1), (report.findings, real.log)
     return report
 
 
-def follow(sandbox, fix):
-    lines = [command for command in fix["commands"] if command.startswith("export ")]
-    done = sandbox.shell("\n".join(fix["commands"]))
-    assert done.returncode == 0, done.stdout + done.stderr
-    sandbox.setting = "\n".join([sandbox.setting, *lines])
-
-
 def repair(sandbox):
-    """Takes the first fix of each finding, as often as the report says to run whyload again."""
-    for _ in range(3):
-        for finding in sandbox.check().findings:
-            if finding["severity"] == "error":
-                follow(sandbox, finding["fixes"][0])
+    sandbox.repair()
     assert agree(sandbox).verdict == "ok"
 
 
@@ -69,15 +34,18 @@ def healthy(new_sandbox):
     """With a variable where one is needed, so that there are no extra links for a test to hide."""
     sandbox = new_sandbox()
     for finding in sandbox.check().findings:
-        if finding["severity"] == "error":
-            follow(sandbox, next(fix for fix in finding["fixes"] if fix["commands"][-1].startswith("export ")))
+        if finding["id"] in NOT_FOUND:
+            sandbox.follow(next(fix for fix in finding["fixes"] if fix["commands"][-1].startswith("export ")))
+    sandbox.repair()
     return sandbox
 
 
+@for_builds(*BUILDS, FINDS_NO_GPU)
 def test_as_installed(build, new_sandbox):
     sandbox = new_sandbox()
     report = agree(sandbox)
-    assert report.ids() == (["library-off-path"] if build.name == "pip-2.12" else [])
+    expected = {"pip-2.12": {"library-off-path", *XLA}, "conda-2.14": XLA, "pip-2.16.1": {"library-off-path"}}
+    assert set(report.ids()) == expected.get(build.name, set())
     repair(sandbox)
 
 
@@ -110,15 +78,16 @@ def test_each_library_hidden_in_turn(healthy, record_property):
 def test_all_moved_to_a_toolkit_folder_and_each_fix_brings_the_gpu_back(new_sandbox):
     sandbox = new_sandbox()
     sandbox.move_to_toolkit()
-    finding = agree(sandbox).only("library-off-path")
+    finding = agree(sandbox).findings[0]
+    assert finding["id"] == "library-off-path"
     assert len(finding["libraries"]) >= 7
     assert sandbox.toolkit in evidence(finding)
     assert [fix["needs_root"] for fix in finding["fixes"]] == [False, False, True]
     for fix in finding["fixes"]:
         sandbox = new_sandbox()
         sandbox.move_to_toolkit()
-        follow(sandbox, fix)
-        assert agree(sandbox).verdict == "ok", fix
+        sandbox.follow(fix)
+        assert set(agree(sandbox).ids()) <= XLA, fix
 
 
 def test_a_lost_library_comes_back_by_the_printed_install_command(healthy):
@@ -127,23 +96,22 @@ def test_a_lost_library_comes_back_by_the_printed_install_command(healthy):
     repair(healthy)
 
 
-@pytest.mark.parametrize(
-    "build", [build for build in BUILDS if build.name == "pip-2.12"], indirect=True, ids=["pip-2.12"]
-)
+@for_builds(BUILDS[3])
 def test_the_official_recipe_for_2_12_without_its_toolkit(new_sandbox):
     sandbox = new_sandbox()
     wheels = " ".join(f"nvidia-{name}-cu11" for name in ("cuda-runtime", "cufft", "curand", "cusolver", "cusparse"))
     assert sandbox.shell(f"{sandbox.python} -m pip uninstall -qy {wheels}").returncode == 0
-    assert sorted(agree(sandbox).ids()) == ["library-missing", "library-off-path"]
+    assert set(agree(sandbox).ids()) - XLA == {"library-missing", "library-off-path"}
     repair(sandbox)
 
 
 def test_a_missing_driver_does_not_hide_the_rest(new_sandbox):
     sandbox = new_sandbox()
     sandbox.move_to_toolkit()
-    (sandbox.scratch / "driver/libcuda.so.1").unlink()
+    for name in ("libcuda.so", "libcuda.so.1"):
+        (sandbox.scratch / "driver" / name).unlink()
     assert sandbox.run_tensorflow().gpus == 0
-    assert sorted(sandbox.check("--require-gpu").ids()) == ["driver-missing", "library-off-path"]
+    assert set(sandbox.check("--require-gpu").ids()) - XLA == {"driver-missing", "library-off-path"}
 
 
 def test_the_management_library_is_needed_exactly_where_tensorflow_needs_it(healthy):
@@ -151,7 +119,7 @@ def test_the_management_library_is_needed_exactly_where_tensorflow_needs_it(heal
     assert healthy.check("--require-gpu").ids() == ([] if healthy.run_tensorflow().gpus else ["driver-missing"])
 
 
-@pytest.mark.parametrize("build", BUILDS[2::2], indirect=True, ids=lambda build: build.name)
+@for_builds(*BUILDS[2::2])
 def test_a_missing_part_of_cudnn_is_found_although_the_gpu_is_listed(build, healthy):
     major, part, call = (8, "libcudnn_ops_train", "OpsTrain") if build.conda else (9, "libcudnn_cnn", "Cnn")
     opening = f"import ctypes; cudnn = ctypes.CDLL('libcudnn.so.{major}'); cudnn.cudnnGetVersion()"
@@ -163,3 +131,26 @@ def test_a_missing_part_of_cudnn_is_found_although_the_gpu_is_listed(build, heal
     finding = healthy.check().only("library-missing")
     assert finding["libraries"] == [f"{part}.so.{major}"]
     assert "will fail on the GPU" in finding["title"]
+
+
+XLA_ROOTS = """
+import ctypes, os, tensorflow
+library = ctypes.CDLL(os.path.dirname(tensorflow.__file__) + "/libtensorflow_cc.so.2")
+strings = (ctypes.c_size_t * 3)()
+library._ZN3tsl18CandidateCudaRootsB5cxx11Ev(strings)
+for at in range(strings[0], strings[1], 32):
+    print("root:", ctypes.string_at(ctypes.c_size_t.from_address(at).value).decode(), flush=True)
+os._exit(0)
+"""
+
+
+@for_builds(*BUILDS[2:], FINDS_NO_GPU)
+def test_xla_searches_the_folders_that_whyload_names(new_sandbox):
+    sandbox = new_sandbox()
+    sandbox.setting = "export CUDA_HOME=/my/cuda"
+    for folder in sandbox.clone.glob("lib/python3*/site-packages/nvidia/cuda_nvcc"):
+        shutil.rmtree(folder, ignore_errors=True)
+    real = re.findall(r"^root: (.+)", sandbox.run_python(XLA_ROOTS).stdout, re.MULTILINE)
+    finding = next(each for each in sandbox.check().findings if each["id"] == "libdevice-missing")
+    named = finding["evidence"][0]["text"].split(" below ")[1].split(", ")
+    assert named[1:-1] == [os.path.realpath(root) if ".." in root else root for root in real if ".runfiles" not in root]

@@ -1,9 +1,9 @@
-"""Real TensorFlow installations, made in the cache when first asked for. Each takes 2 to 8 GB."""
+"""Real installations of the frameworks, made in the cache when first asked for. Each takes 2 to 8 GB."""
 
 import os
 import shutil
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from support.loaders import CACHE
@@ -17,6 +17,7 @@ class Build:
     cuda: str
     conda: tuple[str, ...] = ()
     pip: tuple[str, ...] = ()
+    module: str = field(default="tensorflow", repr=False)
 
     @property
     def prefix(self) -> Path:
@@ -53,3 +54,9 @@ BUILDS = [
     Build("pip-2.12", "11.8", pip=("tensorflow==2.12.*", "nvidia-cudnn-cu11==8.6.0.163", *CUDA_11_WHEELS)),
     Build("pip-newest", "12.5", pip=("tensorflow[and-cuda]",)),
 ]
+FINDS_NO_GPU = Build("pip-2.16.1", "12.3", pip=("tensorflow[and-cuda]==2.16.1",))
+TORCH = Build("torch", "13.0", pip=("torch", "numpy"), module="torch")
+TORCH_2_5 = Build("torch-2.5", "12.4", pip=("torch==2.5.1", "numpy"), module="torch")
+JAX = Build("jax", "12.9", pip=("jax[cuda12]",), module="jax")
+CUPY = Build("cupy", "12.9", pip=("cupy-cuda12x[ctk]",), module="cupy")
+ONNXRUNTIME = Build("onnxruntime", "12.9", pip=("onnxruntime-gpu[cuda,cudnn]",), module="onnxruntime")

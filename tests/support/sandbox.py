@@ -1,4 +1,4 @@
-"""A real TensorFlow in a private mount namespace, where a test may break it and no system toolkit helps it."""
+"""A real framework in a private mount namespace, where a test may break it and no system toolkit helps it."""
 
 import os
 import re
@@ -8,12 +8,25 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
+
 from setup.real_builds import Build
 from support.needs import need_tool
-from support.whyload import CHECKOUT, WHYLOAD, Report, read_report
+from support.whyload import CHECKOUT, WHYLOAD, Json, Report, read_report
 
 LIST_GPUS = "import tensorflow as tf; print('GPUs:', len(tf.config.experimental.list_physical_devices('GPU')))"
 CUDA_LIBRARY = re.compile(r"lib(cudart|cublas|cublasLt|cufft|curand|cusolver|cusparse|cudnn\w*|nvJitLink)\.so.*")
+
+
+def root_mounts() -> list[str]:
+    """For bwrap: this machine, read-only, without the marks of a container and with a /dev of its own."""
+    mounts = ["--dev", "/dev"]
+    for path in Path("/").iterdir():
+        if path.is_symlink():
+            mounts += ["--symlink", os.readlink(path), str(path)]
+        elif not path.name.startswith(".") and path.name not in ("dev", "run"):
+            mounts += ["--ro-bind", str(path), str(path)]
+    return mounts
 
 
 @dataclass
@@ -28,10 +41,12 @@ class Sandbox:
     def __init__(self, build: Build, scratch: Path) -> None:
         self.prefix = build.prefix
         self.python = str(build.prefix / "bin/python")
+        self.module = build.module
         self.scratch = scratch
         self.clone = scratch / "environment"
         self.toolkit = f"/usr/local/cuda-{build.cuda}/lib64"
         self.setting = ""  # shell lines that come before every command
+        self.devices = ["nvidiactl", "nvidia0"]  # empty files in /dev
         for folder in ("driver", "home", "local/bin", "tmp"):
             (scratch / folder).mkdir(parents=True)
         subprocess.run(["cp", "-al", build.prefix, self.clone], check=True)
@@ -39,17 +54,24 @@ class Sandbox:
         (self.clone / "conda-meta/history").unlink(missing_ok=True)  # conda appends to it in place
         for source, soname in (("standin_libcuda.c", "libcuda.so.1"), ("standin_nvml.c", "libnvidia-ml.so.1")):
             output = scratch / "driver" / soname
-            subprocess.run(
-                ["gcc", "-shared", "-fPIC", f"-Wl,-soname,{soname}", "-o", output, CHECKOUT / "tests/real" / source],
-                check=True,
-            )
+            command = ["gcc", "-shared", "-fPIC", f"-Wl,-soname,{soname}", *self._aliases(soname)]
+            subprocess.run([*command, "-o", output, CHECKOUT / "tests/real" / source], check=True)
+        (scratch / "driver/libcuda.so").symlink_to("libcuda.so.1")
         if micromamba := shutil.which("micromamba"):
             shutil.copy(micromamba, scratch / "local/bin")
         self.shell("ldconfig -X")
 
+    def _aliases(self, soname: str) -> list[str]:
+        """ONNX Runtime links the driver, so the stand-in must have each function that it names."""
+        providers = [*self.clone.glob("lib/python3*/site-packages/onnxruntime/capi/*_providers_cuda.so")]
+        if soname != "libcuda.so.1" or not providers:
+            return []
+        names = subprocess.run(["nm", "-Du", *providers], capture_output=True, text=True, check=True).stdout
+        return [f"-Wl,--defsym={name}=standin_refuses" for name in re.findall(r"U (cu[A-Z]\w+)$", names, re.MULTILINE)]
+
     def shell(self, script: str) -> subprocess.CompletedProcess[str]:
         mounts = {self.clone: self.prefix, self.scratch / "local": "/usr/local", self.scratch / "etc": "/etc"}
-        command = [need_tool("bwrap", "bubblewrap"), "--ro-bind", "/", "/", "--dev", "/dev", "--tmpfs", "/opt"]
+        command = [need_tool("bwrap", "bubblewrap"), *root_mounts(), "--tmpfs", "/opt"]
         command += [
             "--tmpfs",
             "/var/cache",
@@ -59,6 +81,8 @@ class Sandbox:
             "--chdir",
             str(self.scratch / "home"),
         ]
+        for name in self.devices:
+            command += ["--dev-bind", "/dev/null", f"/dev/{name}"]
         for source, target in mounts.items():
             command += ["--bind", str(source), str(target)]
         env = {
@@ -82,9 +106,26 @@ class Sandbox:
         counted = re.search(r"^GPUs: (\d+)", done.stdout, re.MULTILINE)
         return Import(int(counted[1]) if counted else None, done.stdout + done.stderr)
 
+    def run_python(self, code: str, variables: str = "") -> subprocess.CompletedProcess[str]:
+        return self.shell(f"{variables} {shlex.join([self.python, '-c', code])} 2>&1")
+
+    def follow(self, fix: Json) -> None:
+        """Runs its commands, and keeps its settings."""
+        done = self.shell("\n".join(fix["commands"]))
+        assert done.returncode == 0, done.stdout + done.stderr
+        settings = [command for command in fix["commands"] if command.startswith(("export ", "unset "))]
+        self.setting = "\n".join([self.setting, *settings])
+
+    def repair(self) -> None:
+        """Takes the first fix of each error, as often as the report says to run whyload again."""
+        for _ in range(3):
+            for finding in self.check().findings:
+                if finding["severity"] == "error":
+                    self.follow(finding["fixes"][0])
+
     def check(self, *options: str) -> Report:
-        situation = options or ("--driver", "550.54.15")
-        command = [str(WHYLOAD), "check", "--json", "-m", "tensorflow", "--python", self.python, *situation]
+        situation = options or ("--driver", "580.95.05")
+        command = [str(WHYLOAD), "check", "--json", "-m", self.module, "--python", self.python, *situation]
         return read_report(self.shell(shlex.join(command)))
 
     def files(self, pattern: re.Pattern[str] = CUDA_LIBRARY) -> list[Path]:
@@ -114,3 +155,7 @@ class Sandbox:
         folder.mkdir(parents=True)
         for path in self.files():
             path.rename(folder / path.name)
+
+
+def for_builds(*builds: Build) -> pytest.MarkDecorator:
+    return pytest.mark.parametrize("build", builds, indirect=True, ids=lambda build: build.name)
