@@ -48,8 +48,11 @@ static bool add_machine(struct collector *collector, const struct question *ques
     }
     facts->gpu.matters = true;
     facts->found_no_framework = !facts->targets.count;
-    if (!has_gpu_framework && (facts->gpu.demanded || gpu_sign(collector->host)))
-        add_target(collector, question, facts, subject_from_name(collector, "libcuda.so.1", NULL));
+    if (!has_gpu_framework && (facts->gpu.demanded || gpu_sign(collector->host))) {
+        struct subject *driver = subject_from_name(collector, "libcuda.so.1", NULL);
+        driver->facts.is_named = false;
+        add_target(collector, question, facts, driver);
+    }
     return true;
 }
 

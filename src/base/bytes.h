@@ -73,6 +73,6 @@ static inline bool bytes_start_with(struct bytes bytes, const char *text)
 /* The bytes from the first place that holds the text, or none. */
 static inline struct bytes bytes_find(struct bytes bytes, const char *text)
 {
-    const uint8_t *found = bytes.size ? memmem(bytes.data, bytes.size, text, strlen(text)) : NULL;
+    const uint8_t *found = bytes.data && bytes.size ? memmem(bytes.data, bytes.size, text, strlen(text)) : NULL;
     return found ? bytes_slice(bytes, (uint64_t)(found - bytes.data), UINT64_MAX) : (struct bytes){0};
 }

@@ -83,7 +83,7 @@ static enum status set_format(const struct parser *parser, const char *name)
 /* A number below 300 is no driver's; it is most likely a CUDA version. */
 static enum status set_driver(const struct parser *parser, const char *version)
 {
-    if (!version_is_valid(version) || !version_at_least(version, "300") || version_at_least(version, "10000")) {
+    if (!version_is_valid(version) || !version_at_least(version, "300") || version_at_least(version, "1000")) {
         string_list near = driver_branches_near(parser->arena, version);
         return usage_error(parser->arena, "'%s' is not a driver version such as 535.104.05; did you mean %s?", version,
                            strings_join(parser->arena, &near, " or "));

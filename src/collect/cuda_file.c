@@ -147,6 +147,15 @@ static const char *read_version(const struct reading *reading, const struct row 
     return !version && str_eq(library, "libcublas") ? sibling(reading, "libcublasLt")->version : version;
 }
 
+/* cuSPARSE kept its soname from CUDA 12 to 13. What it links tells the two apart. */
+static const char *release_of_dependencies(const struct reading *reading)
+{
+    EACH (dependency, &reading->image->elf->dependencies)
+        if (str_starts(dependency->name, "libnvJitLink.so."))
+            return soname_version(dependency->name);
+    return NULL;
+}
+
 const char *cuda_compiler_version(struct arena *arena, const struct elf *elf)
 {
     static const char banner[] = "Cuda compilation tools, release ";
@@ -179,6 +188,8 @@ static void read_driver(const struct reading *reading, struct cuda_file *file)
         file->compat_branches =
             str_words(arena, str_until(arena, str_copy(arena, (const char *)list.data, list.size), "]"), "[, ");
     file->version = version_is_valid(version) && version_at_least(version, "300") ? version : NULL;
+    const char *twin = str_format(arena, "/usr/local/cuda*/compat/%s", path_name(reading->image->real_path));
+    file->could_be_compat = file->version && (file->compat_branches.count || host_glob(reading->host, twin).count);
     if (is_stub(reading))
         file->driver = DRIVER_STUB;
     else if (str_has(reading->image->real_path, "compat/"))
@@ -207,5 +218,7 @@ const struct cuda_file *cuda_file_read(struct catalog *catalog, struct host *hos
         file->version = read_version(&reading, package);
     else if (file->kernels_size)
         file->cuda = release_of_runtime(&reading);
+    if (package && !file->cuda)
+        file->cuda = release_of_dependencies(&reading);
     return file;
 }

@@ -102,6 +102,6 @@ void gpu_collect(struct host *host, struct gpu *gpu)
     bool lacks_fact = is_wsl && (!gpu->assumed_driver || !gpu->assumed_devices);
     EACH (device, &gpu->devices)
         lacks_fact |= !device->capability && device->listed;
-    if (lacks_fact || (gpu->module.version && !gpu->devices.count))
+    if (lacks_fact || (!is_wsl && !gpu->devices.count))
         gpu_ask_nvidia_smi(host, gpu);
 }

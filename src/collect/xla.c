@@ -165,7 +165,9 @@ static void find_spares(const struct xla_search *search, const struct python *py
             spares(search, python, "nvvm/libdevice/libdevice.10.bc lib/libdevice.10.bc libdevice/libdevice.10.bc");
         tools->libdevice.spare = found.count ? found.items[0] : NULL;
     }
-    string_list found = tools->ptxas.path ? (string_list){0} : spares(search, python, "bin/ptxas");
+    bool is_good = tools->ptxas.path &&
+                   (!tools->ptxas.version || version_same_major(tools->ptxas.version, search->framework->cuda));
+    string_list found = is_good ? (string_list){0} : spares(search, python, "bin/ptxas");
     EACH (path, &found) {
         const char *version = tools->ptxas.spare ? NULL : version_of_ptxas(search, path);
         /* One of a later major release writes code that this build's driver may not load. */

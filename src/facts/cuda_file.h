@@ -18,6 +18,7 @@ struct cuda_file {
     const char *cuda;    /* the release that it was built for or came with, or null */
     uint64_t kernels_size;
     enum driver_kind driver;     /* for libcuda only */
+    bool could_be_compat;        /* a container's runtime may have put it there from the compat folder */
     string_list compat_branches; /* the kernel modules that it accepts, by its own note */
 };
 

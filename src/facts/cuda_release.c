@@ -1,7 +1,10 @@
 #include "facts/cuda_release.h"
 
 #include "base/version.h"
+#include "facts/kernels.h"
 #include "facts/tables.h"
+
+#include <stdlib.h>
 
 static bool is_beyond_table(struct arena *arena, const table *rows, const char *driver)
 {
@@ -54,6 +57,23 @@ enum answer_kind driver_runs(struct arena *arena, const struct driver *driver, c
     }
     /* From CUDA 11 on, any driver of the same major release will do. */
     return driver_reaches(arena, driver, version_at_least(cuda, "11") ? version_prefix(arena, cuda, 1) : cuda);
+}
+
+const char *driver_past_gpu(struct arena *arena, const struct driver *driver, unsigned capability)
+{
+    const char *last = row_get(capability_row(arena, capability), "last_driver");
+    /* Windows counts on within a branch: 581 is still 580. */
+    return last && driver->version && strtol(driver->version, NULL, 10) / 10 > strtol(last, NULL, 10) / 10 ? last
+                                                                                                           : NULL;
+}
+
+const char *driver_before_gpu(struct arena *arena, const struct driver *driver, unsigned capability)
+{
+    const struct row *row = capability_row(arena, capability);
+    const char *first = row_get(row, "jetson") ? NULL : row_get(row, "first_cuda");
+    return first && driver_reaches(arena, driver, first) == ANSWER_NO
+               ? row_get(cuda_release_row(arena, first), "branch")
+               : NULL;
 }
 
 const char *cuda_of_ptx(struct arena *arena, const char *ptx)

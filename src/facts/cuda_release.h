@@ -16,6 +16,11 @@ enum answer_kind driver_runs(struct arena *arena, const struct driver *driver, c
 /* Whether it is as new as that release, which compiling its PTX and driving its new GPUs need. */
 enum answer_kind driver_reaches(struct arena *arena, const struct driver *driver, const char *cuda);
 
+/* The last branch that supports this GPU, if the driver is past it; else null. */
+const char *driver_past_gpu(struct arena *arena, const struct driver *driver, unsigned capability);
+/* The first branch that supports it, if the driver is before that; else null. */
+const char *driver_before_gpu(struct arena *arena, const struct driver *driver, unsigned capability);
+
 /* Its row, or that of the newest release before it in its family. Null if there is none. */
 const struct row *cuda_release_row(struct arena *arena, const char *cuda);
 /* The oldest driver that runs the release, or null. */

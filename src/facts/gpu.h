@@ -61,5 +61,7 @@ const char *device_in_words(struct arena *arena, const struct device *device);
 bool device_is_usable(const struct gpu *gpu, const struct device *device);
 /* The GPUs that CUDA would list. Where its numbering of unlike ones is not known, all that it may mean. */
 device_list gpu_visible_devices(struct arena *arena, const struct gpu *gpu);
+/* Whether that is more than CUDA_VISIBLE_DEVICES picks. */
+bool gpu_choice_is_unclear(struct arena *arena, const struct gpu *gpu);
 /* Why CUDA_VISIBLE_DEVICES leaves no GPU, as in "is empty"; or null. */
 const char *gpu_hidden_because(struct arena *arena, const struct gpu *gpu);

@@ -60,11 +60,35 @@ device_list gpu_visible_devices(struct arena *arena, const struct gpu *gpu)
     return visible.count ? visible : usable; /* hidden ones are judged too, for when they show again */
 }
 
+bool gpu_choice_is_unclear(struct arena *arena, const struct gpu *gpu)
+{
+    return gpu->visible && !gpu_hidden_because(arena, gpu) &&
+           gpu_visible_devices(arena, gpu).count > str_split(arena, gpu->visible, ",").count;
+}
+
+static const char *repeated_index(struct arena *arena, const struct gpu *gpu, const device_list *usable)
+{
+    string_list seen = {0};
+    string_list entries = str_split(arena, gpu->visible, ",");
+    EACH (entry, &entries) {
+        size_t index = 0;
+        const char *text = str_trim(arena, entry);
+        if (!isdigit((unsigned char)*text) || read_entry(gpu, usable, text, &index) == MEANS_NONE)
+            break;
+        if (strings_have(&seen, text))
+            return text;
+        list_add(arena, &seen, text);
+    }
+    return NULL;
+}
+
 const char *gpu_hidden_because(struct arena *arena, const struct gpu *gpu)
 {
     device_list usable = usable_devices(arena, gpu);
     size_t index = 0;
     const char *first = gpu->visible ? str_until(arena, gpu->visible, ",") : NULL;
+    if (repeated_index(arena, gpu, &usable))
+        return str_format(arena, "names GPU %s twice", repeated_index(arena, gpu, &usable));
     if (!first || read_entry(gpu, &usable, first, &index) != MEANS_NONE)
         return NULL;
     if (!*gpu->visible)
@@ -73,5 +97,5 @@ const char *gpu_hidden_because(struct arena *arena, const struct gpu *gpu)
         return str_format(arena, "asks for GPU %s, but %s", first,
                           usable.count == 1 ? "the only one here is 0"
                                             : str_format(arena, "those here are 0 to %zu", usable.count - 1));
-    return str_format(arena, "starts with '%s', which names no GPU here", first);
+    return str_format(arena, "starts with '%s', the name of no GPU here", first);
 }

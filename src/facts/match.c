@@ -75,13 +75,14 @@ static code_list codes_of(struct arena *arena, const char *cell)
     return codes;
 }
 
-static enum fit fit_of_release(struct arena *arena, const struct release *release, unsigned capability)
+static enum fit fit_of_release(struct arena *arena, const struct release *release, const char *toolkit,
+                               unsigned capability)
 {
     const struct row *architecture = capability_row(arena, capability);
     const char *first = row_get(architecture, "first_cuda");
     const char *last = row_get(architecture, "last_cuda");
-    /* A Jetson needs NVIDIA's own builds, and PTX does not help where CUDA's libraries are a generation behind. */
-    if (row_get(architecture, "jetson") || (last && !version_at_least(last, release->cuda)) ||
+    /* PTX does not help where CUDA's libraries are a generation behind. */
+    if ((last && !version_at_least(last, release->cuda)) ||
         (first && !version_at_least(release->cuda, version_prefix(arena, first, 1))))
         return FIT_NONE;
     code_list codes = codes_of(arena, row_get(release->row, "code"));
@@ -90,15 +91,24 @@ static enum fit fit_of_release(struct arena *arena, const struct release *releas
         return codes_fit(&codes, gpu_kind_of(arena, capability, release->cuda), &ptx);
     const char *family_since = row_get(capability_row(arena, capability / 10 * 10), "first_cuda");
     bool accepts_newer = str_eq(row_get(release->row, "framework"), "cupy"); /* it compiles with the toolkit at hand */
-    bool is_known = family_since && (accepts_newer || version_at_least(release->cuda, family_since));
+    bool is_known = family_since && (accepts_newer ? !toolkit || version_at_least(toolkit, family_since)
+                                                   : version_at_least(release->cuda, family_since));
     return capability >= OLDEST_FOR_FRAMEWORKS && is_known ? FIT_NATIVE : FIT_NONE;
 }
 
 static void judge_device(struct arena *arena, struct release *release, const struct setting *setting,
                          const struct device *device)
 {
-    enum fit fit = fit_of_release(arena, release, device->capability);
-    if (fit == FIT_NONE)
+    enum fit fit = fit_of_release(arena, release, setting->cuda, device->capability);
+    const char *last = driver_past_gpu(arena, &setting->driver, device->capability);
+    const char *first = driver_before_gpu(arena, &setting->driver, device->capability);
+    if (last || first)
+        strings_add_once(
+            arena, &release->obstacles,
+            str_format(arena, "driver %s or %s for this GPU", last ? last : first, last ? "older" : "newer"));
+    if (row_get(capability_row(arena, device->capability), "jetson"))
+        strings_add_once(arena, &release->obstacles, "NVIDIA's own build for JetPack");
+    else if (fit == FIT_NONE)
         strings_add_once(arena, &release->obstacles,
                          str_format(arena, "another GPU than %s", device_in_words(arena, device)));
     if (fit == FIT_BY_PTX && driver_reaches(arena, &setting->driver, release->cuda) == ANSWER_NO)

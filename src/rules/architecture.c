@@ -142,6 +142,12 @@ static void offer_ways_out(const struct judge *judge, const struct stack *stack,
     const char *cuda = outcome->ptx_too_new ? cuda_of_ptx(arena, outcome->ptx) : NULL;
     if (cuda)
         advise_newer_driver(judge, stack, finding, row_get(cuda_release_row(arena, cuda), "branch"), cuda);
+    if (works(outcome)) {
+        action_list actions = {0};
+        action_add(arena, &actions, ACTION_SET, "CUDA_CACHE_MAXSIZE", "4294967296");
+        judge_offer(judge, finding, "let the driver keep what it compiles, so that only the first start is slow",
+                    actions, false);
+    }
     bool only_cudnn = true;
     EACH (lack, &outcome->lacks)
         only_cudnn &= str_starts(lack->object->soname, "libcudnn");
@@ -152,12 +158,6 @@ static void offer_ways_out(const struct judge *judge, const struct stack *stack,
         offer_other_release(judge, finding, false, NULL);
     if (!judge->target->framework)
         judge_suggest(judge, finding, "use a build for this GPU: with nvcc, -arch=sm_%u", outcome->device->capability);
-    if (works(outcome)) {
-        action_list actions = {0};
-        action_add(arena, &actions, ACTION_SET, "CUDA_CACHE_MAXSIZE", "4294967296");
-        judge_offer(judge, finding, "let the driver keep what it compiles, so that only the first start is slow",
-                    actions, false);
-    }
 }
 
 typedef LIST(const struct outcome_on_gpu *) outcome_list;
@@ -192,6 +192,16 @@ static void offer_the_others(const struct judge *judge, const struct stack *stac
     judge_offer(judge, finding, "show it only the GPUs that work, with CUDA_VISIBLE_DEVICES", actions, false);
 }
 
+static void doubt_choice(const struct judge *judge, const struct device *device)
+{
+    judge_unknown(judge,
+                  str_format(judge->arena,
+                             "whether CUDA_VISIBLE_DEVICES picks %s, for which there is no machine code. CUDA counts "
+                             "from the fastest GPU; a UUID in the variable leaves no doubt",
+                             device_in_words(judge->arena, device)),
+                  command_of(judge->arena, "nvidia-smi -L", NULL), false);
+}
+
 void rule_architecture(const struct judge *judge, const struct stack *stack)
 {
     object_list objects = objects_with_kernels(judge);
@@ -205,9 +215,16 @@ void rule_architecture(const struct judge *judge, const struct stack *stack)
     if (!all_known && (objects.items[0] || objects.count > 1))
         judge_unknown(judge, "the GPU's model, and so whether there is code for it; --gpu NAME gives it",
                       command_of(judge->arena, "nvidia-smi --query-gpu=name,compute_cap --format=csv", NULL), false);
+    bool any_native = false;
+    EACH (outcome, &outcomes)
+        any_native |= outcome->fit == FIT_NATIVE;
     EACH (outcome, &outcomes) {
         if (outcome->fit == FIT_NATIVE)
             continue;
+        if (any_native && gpu_choice_is_unclear(judge->arena, &judge->facts->gpu)) {
+            doubt_choice(judge, outcome->device);
+            continue;
+        }
         struct finding *finding = start_finding(judge, stack, outcome);
         cite_lacks(judge, stack, finding, outcome);
         if (!works(outcome) && !judge->facts->gpu.assumed_devices)

@@ -31,9 +31,9 @@ bool explain_container(const struct judge *judge, size_t order, bool lacks_libra
     if (lacks_library)
         list_add(judge->arena, &finding->libraries, "libcuda.so.1");
     if (!has_device)
-        evidence_add(judge->arena, &finding->evidence, "saw", "no /dev/nvidia0 here, and %s",
-                     gpu->sign ? str_format(judge->arena, "%s, so the host has a GPU", gpu->sign)
-                               : "no sign that the host has a GPU");
+        evidence_add(judge->arena, &finding->evidence, "saw", "no /dev/nvidia0 here; %s",
+                     gpu->sign ? str_format(judge->arena, "%s shows that the host has a GPU", gpu->sign)
+                               : "nothing shows that the host has a GPU");
     const char *devices = gpu->container_devices;
     if (!has_device && (str_eq(devices, "none") || str_eq(devices, "void") || str_eq(devices, "")))
         evidence_add(judge->arena, &finding->evidence, "saw", "NVIDIA_VISIBLE_DEVICES='%s', which asks for no GPU",

@@ -71,6 +71,26 @@ static void judge_least_version(const struct judge *judge, const struct least_ve
     offer_replacement(judge, finding, &(struct wish){object, is_new_enough, least->version});
 }
 
+static bool is_of_this_cuda(const struct judge *judge, const struct wish *wish, const char *path)
+{
+    const char *own = judge_cuda_file(judge, path)->cuda;
+    return !own || version_same_major(own, wish->version);
+}
+
+static void explain_other_cuda(const struct judge *judge, const struct stack *stack, const struct object *object)
+{
+    const char *own = judge_cuda_file(judge, object->real_path)->cuda;
+    struct finding *finding =
+        stack_finding(judge, "cuda-mixed-versions", object->request->order, "that library starts",
+                      "its %s is that of CUDA %s, but it runs on CUDA %s", object->soname, own, stack->cuda);
+    cite_version(judge, finding, "won", object);
+    if (driver_runs(judge->arena, &stack->driver, own) != ANSWER_NO) {
+        finding->severity = SEVERITY_WARNING;
+        finding->loss = str_format(judge->arena, "%s may crash or lack features", judge->target->title);
+    }
+    offer_replacement(judge, finding, &(struct wish){object, is_of_this_cuda, stack->cuda, .keeps_id = true});
+}
+
 /* A wheel's RUNPATH comes after LD_LIBRARY_PATH, so an old toolkit there beats the copies that pip chose. */
 static void judge_beaten_wheels(const struct judge *judge)
 {
@@ -138,7 +158,7 @@ void rule_beaten_wheels(const struct judge *judge)
         judge_beaten_wheels(judge);
 }
 
-void rule_cuda_versions(const struct judge *judge)
+void rule_cuda_versions(const struct judge *judge, const struct stack *stack)
 {
     EACH (object, &judge->load->objects) {
         const char *name = path_name(object->name);
@@ -146,6 +166,10 @@ void rule_cuda_versions(const struct judge *judge)
             soname_cuda_package(judge->arena, name) &&
             !is_what_it_is_named(judge, &(struct wish){.version = name}, object->real_path))
             explain_impostor(judge, object);
+        else if (stack_relies_on(object) && stack->cuda && soname_cuda_package(judge->arena, name) &&
+                 !str_starts(name, "libcudnn") &&
+                 !is_of_this_cuda(judge, &(struct wish){.version = stack->cuda}, object->real_path))
+            explain_other_cuda(judge, stack, object);
     }
     if (judge->target->framework)
         EACH (least, &judge->target->framework->least_versions)

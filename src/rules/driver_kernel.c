@@ -4,25 +4,26 @@
 
 enum { FIRST_FOR_OPEN_MODULE_ONLY = 100 };
 
-bool cite_other_owner(const struct judge *judge, struct finding *finding)
+const struct device *cite_other_owner(const struct judge *judge, struct finding *finding)
 {
     EACH (device, &judge->facts->gpu.devices) {
-        if (!device->bound_to || device->listed)
-            continue;
-        evidence_add(judge->arena, &finding->evidence, "saw", "that %s holds %s; CUDA cannot use that driver",
-                     device->bound_to, device_in_words(judge->arena, device));
-        if (str_starts(device->bound_to, "vfio"))
-            judge_suggest(judge, finding, "it is set aside for a virtual machine: work in that, or release it");
-        else
-            judge_advise(judge, finding,
-                         str_format(judge->arena,
-                                    "blacklist %s in /etc/modprobe.d, update the initramfs and reboot; a "
-                                    "distribution's driver package does the first two",
-                                    device->bound_to),
-                         (string_list){0}, true);
-        return true;
+        if (device->bound_to && !device->listed) {
+            evidence_add(judge->arena, &finding->evidence, "saw", "that %s holds %s; CUDA cannot use that driver",
+                         device->bound_to, device_in_words(judge->arena, device));
+            return device;
+        }
     }
-    return false;
+    return NULL;
+}
+
+const char *how_to_release(struct arena *arena, const struct device *device)
+{
+    if (str_starts(device->bound_to, "vfio"))
+        return "take the GPU back from the virtual machine that it is set aside for";
+    return str_format(arena,
+                      "blacklist %s in /etc/modprobe.d, update the initramfs and reboot; a distribution's driver "
+                      "package does the first two",
+                      device->bound_to);
 }
 
 static bool has_other_owner(const struct gpu *gpu)
@@ -51,13 +52,14 @@ static void explain_no_module(const struct judge *judge, const struct stack *sta
         gpu->module.version ? "NVIDIA's kernel module does not have the GPU" : "NVIDIA's kernel module is not loaded";
     struct finding *finding = stack_finding(judge, "driver-missing", stack->order, NULL, "%s", cause);
     cite_version(judge, finding, "found", stack->library);
+    const struct device *held = cite_other_owner(judge, finding);
     if (!gpu->sign) {
         evidence_add(arena, &finding->evidence, "saw", "no NVIDIA GPU on the PCI bus either");
         judge_suggest(judge, finding,
                       "run it on a machine with a GPU; on a build machine or login node, --driver VERSION takes a "
                       "driver as present");
-    } else if (cite_other_owner(judge, finding)) {
-        return;
+    } else if (held) {
+        judge_advise(judge, finding, how_to_release(arena, held), (string_list){0}, true);
     } else if (gpu->module.file == MODULE_FILE_ABSENT) {
         evidence_add(arena, &finding->evidence, "saw",
                      "no module for the running kernel, %s; that follows a kernel update", gpu->module.kernel_release);
@@ -109,7 +111,7 @@ static void judge_nodes(const struct judge *judge, const struct stack *stack)
     } else if (absent.count && gpu->module.version && !gpu->is_jetson &&
                (!gpu->can_make_nodes || judge->facts->system.container)) {
         struct finding *finding = stack_finding(
-            judge, "gpu-hidden", stack->order, NULL, "%s %s not there, and this user cannot make device nodes",
+            judge, "gpu-hidden", stack->order, NULL, "%s %s not there, and CUDA cannot make device nodes here",
             strings_phrase(judge->arena, &absent, 3), absent.count == 1 ? "is" : "are");
         judge_advise(judge, finding,
                      judge->facts->system.container
@@ -130,7 +132,12 @@ void rule_driver_kernel(const struct judge *judge, const struct stack *stack)
     if (explain_container(judge, stack->order, false))
         return;
     bool has_nodes = gpu->is_jetson || (gpu->shared_nodes.count && gpu->shared_nodes.items[0]->exists);
-    if ((!gpu->module.version && !has_nodes) || has_other_owner(gpu)) {
+    bool is_running = gpu->module.version || gpu->reported_driver || gpu->is_jetson;
+    bool is_unbound = gpu->devices.count && !gpu->assumed_devices && !gpu->devices.items[0]->listed;
+    if (!is_running && has_nodes && !is_unbound) /* nodes outlive their module, but a sandbox shows nothing else */
+        judge_unknown(judge, "whether NVIDIA's kernel module is loaded: only its device nodes show",
+                      command_of(judge->arena, "nvidia-smi", NULL), false);
+    if ((!is_running && (!has_nodes || is_unbound)) || has_other_owner(gpu)) {
         explain_no_module(judge, stack);
         return;
     }
@@ -152,7 +159,7 @@ void rule_gpu_hidden(const struct judge *judge, const struct stack *stack)
     const char *own = judge->target->framework ? judge->target->framework->turned_off : NULL;
     if (reason) {
         struct finding *finding = stack_finding(judge, "gpu-hidden", stack->order, NULL,
-                                                "CUDA_VISIBLE_DEVICES %s, which hides every GPU", reason);
+                                                "CUDA_VISIBLE_DEVICES %s; that hides every GPU", reason);
         offer_unsetting(judge, finding, "unset it, unless a scheduler set it: then ask that for a GPU",
                         "CUDA_VISIBLE_DEVICES");
     }

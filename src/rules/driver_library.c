@@ -105,8 +105,8 @@ static void judge_driver_object(const struct judge *judge, const struct stack *s
         explain_linux_driver(judge, stack, object);
     else if (object == stack->library && stack->compat_problem)
         explain_unfit_compat(judge, stack);
-    else if (file->driver == DRIVER_REAL && file->version && gpu->module.version && !gpu->assumed_driver &&
-             !gpu->is_jetson && version_compare(file->version, gpu->module.version) != 0)
+    else if (file->driver == DRIVER_REAL && !(is_cuda && stack->uses_compat) && file->version && gpu->module.version &&
+             !gpu->assumed_driver && !gpu->is_jetson && version_compare(file->version, gpu->module.version) != 0)
         explain_mismatch(judge, stack, object, file->version);
 }
 

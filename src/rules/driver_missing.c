@@ -1,4 +1,5 @@
 /* NVIDIA's driver library is not there. */
+#include "facts/kernels.h"
 #include "rules/causes.h"
 #include "rules/stack.h"
 
@@ -20,8 +21,16 @@ static void advise_driver(const struct judge *judge, struct finding *finding)
     evidence_add(
         judge->arena, &finding->evidence, "note",
         "CUDA reports this as error 35, \"driver version is insufficient\", although there is no driver at all");
-    judge_advise(judge, finding, driver_advice(&facts->system), (string_list){0}, true);
-    cite_other_owner(judge, finding);
+    const struct device *held = cite_other_owner(judge, finding);
+    const char *last =
+        facts->gpu.devices.count
+            ? row_get(capability_row(judge->arena, facts->gpu.devices.items[0]->capability), "last_driver")
+            : NULL;
+    judge_advise(judge, finding,
+                 str_format(judge->arena, "%s%s%s", driver_advice(&facts->system),
+                            last ? str_format(judge->arena, ". Branch %s is the last for this GPU", last) : "",
+                            held ? str_format(judge->arena, ". Also %s", how_to_release(judge->arena, held)) : ""),
+                 (string_list){0}, true);
     if (!facts->gpu.sign)
         judge_suggest(judge, finding, "on a build machine or login node, add --driver VERSION to take one as present");
 }
@@ -38,7 +47,9 @@ void explain_driver_missing(const struct judge *judge, const request_list *reque
             command_of(judge->arena, "nvidia-smi", NULL), true);
         return;
     }
-    bool whole = str_starts(first->name, "libcuda.");
+    bool whole = false;
+    EACH (request, requests)
+        whole |= str_starts(request->name, "libcuda.");
     if (whole && judge_expects_gpu(judge) && explain_container(judge, first->order, true)) {
         list_last(&judge->diagnosis->findings)->gpu_only = first->need == NEED_GPU;
         return;
@@ -47,7 +58,14 @@ void explain_driver_missing(const struct judge *judge, const request_list *reque
     finding->cause = whole ? "NVIDIA's driver library is not installed" : "part of NVIDIA's driver is not installed";
     EACH (request, requests)
         cite_unusable_copies(judge, finding, request);
-    advise_driver(judge, finding);
+    if (whole)
+        advise_driver(judge, finding);
+    else if (facts->system.container)
+        judge_suggest(judge, finding,
+                      "start the container with utility among its NVIDIA_DRIVER_CAPABILITIES, as in compute,utility");
+    else
+        judge_advise(judge, finding, "install the package of the driver that has it; Debian's is libnvidia-ml1",
+                     (string_list){0}, true);
 }
 
 void explain_no_driver_behind(const struct judge *judge, size_t order)

@@ -5,8 +5,6 @@
 #include "rules/stack.h"
 #include "rules/wording.h"
 
-#include <stdlib.h>
-
 static const char *driver_in_words(struct arena *arena, const struct driver *driver)
 {
     if (!driver->version)
@@ -127,15 +125,13 @@ static void judge_cuda(const struct judge *judge, const struct stack *stack)
 static bool judge_device(const struct judge *judge, const struct stack *stack, const struct device *device)
 {
     struct arena *arena = judge->arena;
-    const struct row *row = capability_row(arena, device->capability);
-    const char *last = row_get(row, "last_driver");
-    const char *first = row_get(row, "first_cuda");
     const struct driver base = driver_of_version(
         arena, stack->base_version ? stack->base_version : stack->driver.version, stack->driver.is_windows);
-    if (!base.version || !row || row_get(row, "jetson") || (device->listed && !judge->facts->gpu.assumed_driver))
+    if (device->listed && !judge->facts->gpu.assumed_driver)
         return false;
-    /* Windows counts on within a branch: 581 is still 580. */
-    if (last && strtol(base.version, NULL, 10) / 10 > strtol(last, NULL, 10) / 10) {
+    const char *last = driver_past_gpu(arena, &base, device->capability);
+    const char *first = driver_before_gpu(arena, &base, device->capability);
+    if (last) {
         struct finding *finding =
             stack_finding(judge, "gpu-arch-unsupported", stack->order, NULL, "driver %s no longer supports %s",
                           base.version, device_in_words(arena, device));
@@ -143,13 +139,11 @@ static bool judge_device(const struct judge *judge, const struct stack *stack, c
                      (string_list){0}, true);
         return true;
     }
-    if (driver_reaches(arena, &base, first) != ANSWER_NO)
+    if (!first)
         return false;
     struct finding *finding = stack_finding(judge, "driver-too-old", stack->order, NULL, "driver %s is too old for %s",
                                             base.version, device_in_words(arena, device));
-    judge_advise(judge, finding,
-                 str_format(arena, "install driver %s or newer", row_get(cuda_release_row(arena, first), "branch")),
-                 (string_list){0}, true);
+    judge_advise(judge, finding, str_format(arena, "install driver %s or newer", first), (string_list){0}, true);
     return true;
 }
 

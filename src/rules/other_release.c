@@ -13,6 +13,13 @@ static bool suits(const struct framework *framework, const struct release *relea
            (!cudnn || (framework_accepts_cudnn(&other, cudnn) && version_same_major(release->cuda, framework->cuda)));
 }
 
+/* Each release of these is built for one of PyTorch. */
+static bool goes_with_torch(const struct framework *framework, const struct package *package)
+{
+    return str_eq(framework->module, "torch") &&
+           (str_eq(package->name, "torchvision") || str_eq(package->name, "torchaudio"));
+}
+
 /* pip would leave a build for another CUDA in place, or put the new one beside it. */
 static string_list removal_command(const struct judge *judge)
 {
@@ -22,7 +29,8 @@ static string_list removal_command(const struct judge *judge)
     string_list words = command_of(judge->arena, "-m pip uninstall -y",
                                    framework->package ? framework->package->name : framework->module);
     EACH (package, &framework->installed)
-        if (str_eq(framework->module, "jax") && str_starts(package->name, "jax-cuda"))
+        if ((str_eq(framework->module, "jax") && str_starts(package->name, "jax-cuda")) ||
+            goes_with_torch(framework, package))
             list_add(judge->arena, &words, package->name);
     EACH (word, &words)
         list_add(judge->arena, &command, word);
@@ -45,6 +53,9 @@ static void offer_release(const struct judge *judge, struct finding *finding, co
         action_add(arena, &actions, ACTION_RUN, NULL, NULL)->values = removal_command(judge);
         struct action *install = action_add(arena, &actions, ACTION_RUN, NULL, NULL);
         install->values = install_command(judge, false, NULL);
+        EACH (package, &framework->installed)
+            if (goes_with_torch(framework, package))
+                list_add(arena, &install->values, package->name);
         EACH (word, &release->pip_words)
             list_add(arena, &install->values, word);
     }

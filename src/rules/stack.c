@@ -49,10 +49,12 @@ static void find_driver(const struct judge *judge, struct stack *stack)
                                                 : gpu->reported_driver;
     if (gpu->is_jetson && !gpu->assumed_driver) /* its versions are not the desktop's */
         stack->base_version = NULL;
-    stack->uses_compat = file->driver == DRIVER_COMPAT && !is_wsl;
+    bool is_mounted_compat = file->could_be_compat && judge->facts->system.container && !gpu->assumed_driver &&
+                             stack->base_version && !version_within(file->version, stack->base_version);
+    stack->uses_compat = (file->driver == DRIVER_COMPAT || is_mounted_compat) && !is_wsl;
     stack->compat_problem = stack->uses_compat ? compat_problem(judge, stack, file) : NULL;
     const char *version = stack->base_version;
-    bool is_own = file->driver == DRIVER_REAL && !gpu->assumed_driver && !is_wsl;
+    bool is_own = file->driver == DRIVER_REAL && !stack->uses_compat && !gpu->assumed_driver && !is_wsl;
     if (file->version && (is_own || (stack->uses_compat && !stack->compat_problem)))
         version = file->version;
     stack->driver = driver_of_version(judge->arena, version, is_wsl);
@@ -129,6 +131,6 @@ void rule_stack(const struct judge *judge)
         rule_architecture(judge, &stack);
     }
     rule_cudnn(judge, &stack);
-    rule_cuda_versions(judge);
+    rule_cuda_versions(judge, &stack);
     rule_xla(judge, &stack);
 }

@@ -42,7 +42,7 @@ void rule_driver_version(const struct judge *judge, const struct stack *stack);
 void rule_gpu_hidden(const struct judge *judge, const struct stack *stack);
 void rule_architecture(const struct judge *judge, const struct stack *stack);
 void rule_cudnn(const struct judge *judge, const struct stack *stack);
-void rule_cuda_versions(const struct judge *judge);
+void rule_cuda_versions(const struct judge *judge, const struct stack *stack);
 void rule_xla(const struct judge *judge, const struct stack *stack);
 /* The summary's lines on the driver, the GPUs and the versions. */
 void cite_stack(const struct judge *judge, struct summary *summary);
@@ -52,8 +52,9 @@ void advise_newer_driver(const struct judge *judge, const struct stack *stack, s
                          const char *least, const char *cuda);
 /* Returns whether a container's settings explain that the driver or the GPU is not there. */
 bool explain_container(const struct judge *judge, size_t order, bool lacks_library);
-/* Says what holds the GPU if NVIDIA's module does not. Returns whether anything does. */
-bool cite_other_owner(const struct judge *judge, struct finding *finding);
+/* Says what holds the GPU if NVIDIA's module does not. Returns that GPU, or null. */
+const struct device *cite_other_owner(const struct judge *judge, struct finding *finding);
+const char *how_to_release(struct arena *arena, const struct device *device);
 /* Gives a symbol's failure between two CUDA libraries its proper name. */
 void declare_mixed(const struct judge *judge, struct finding *finding, const struct object *needer,
                    const struct object *provider);

@@ -117,6 +117,23 @@ static void judge_ptxas_against_gpus(const struct judge *judge, const struct sta
     }
 }
 
+static void explain_ptxas_ahead(const struct judge *judge, const struct stack *stack, const struct xla_tool *tool)
+{
+    struct arena *arena = judge->arena;
+    struct finding *finding = stack_finding(judge, "cuda-mixed-versions", SIZE_MAX, "XLA first compiles",
+                                            "its ptxas is of CUDA %s, whose code a driver for CUDA %s cannot load",
+                                            tool->version, stack->driver.level);
+    judge_cite_file(judge, finding, tool->path, "won", "%s", tool->path);
+    const char *folder = tool->spare ? path_folder(arena, tool->spare) : NULL;
+    action_list actions = {0};
+    action_add(arena, &actions, ACTION_PREPEND, "PATH", folder);
+    const struct xla_tools *after = folder ? proof_try(judge, &actions).xla : NULL;
+    if (after && str_eq(after->ptxas.path, tool->spare))
+        judge_offer(judge, finding, "put the ptxas of this build's CUDA first, in this shell", actions, false);
+    else
+        advise_compiler(judge, finding);
+}
+
 void rule_xla(const struct judge *judge, const struct stack *stack)
 {
     const struct tool_kind *const kinds[] = {&libdevice, &ptxas};
@@ -135,6 +152,10 @@ void rule_xla(const struct judge *judge, const struct stack *stack)
                                      kinds[i]->name, judge->target->title),
                           command_of(judge->arena, "whyload help", kinds[i]->id), true);
     }
-    if (xla && xla->ptxas.version)
+    if (xla && xla->ptxas.version && stack->driver.level &&
+        !version_at_least(stack->driver.level, version_prefix(judge->arena, xla->ptxas.version, 1)) &&
+        !version_same_major(xla->ptxas.version, stack->cuda))
+        explain_ptxas_ahead(judge, stack, &xla->ptxas);
+    else if (xla && xla->ptxas.version)
         judge_ptxas_against_gpus(judge, stack, &xla->ptxas);
 }

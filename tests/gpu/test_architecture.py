@@ -106,7 +106,10 @@ def test_unlike_gpus(world, cuda_program):
     finding = world.check(cuda_program("12.4.127", "80")).only("gpu-arch-unsupported", "warning")
     assert "GTX 1080" in finding["title"]
     assert world.check_after(finding["fixes"][0], PROGRAM).findings == []
-    world.env |= {"CUDA_VISIBLE_DEVICES": "0", "CUDA_DEVICE_ORDER": "PCI_BUS_ID"}
+    world.env["CUDA_VISIBLE_DEVICES"] = "0"
+    report = world.check()
+    assert (report.findings, [each["command"] for each in report.unknowns]) == ([], ["nvidia-smi -L"])
+    world.env["CUDA_DEVICE_ORDER"] = "PCI_BUS_ID"
     world.check().only("gpu-arch-unsupported")
     world.env["CUDA_VISIBLE_DEVICES"] = "1,2"
     assert world.check().findings == []
@@ -174,6 +177,7 @@ def test_the_names_that_gpu_takes(name, capability):
         ("--driver", "12.2", "535"),
         ("--driver", "v536.x", "535 or 545"),
         ("--driver", "latest", "620"),
+        ("--driver", "5501", "620"),
     ],
 )
 def test_a_wrong_value_gets_the_nearest_valid_ones(option, value, nearest):

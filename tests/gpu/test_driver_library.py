@@ -109,3 +109,13 @@ def test_an_installed_compat_library_is_offered_where_it_runs(world, cuda_progra
     assert (COMPAT in commands(finding)) == is_offered
     if is_offered:
         assert world.check_after(finding["fixes"][0], PROGRAM).findings == []
+
+
+@pytest.mark.parametrize("has_note", [True, False])
+def test_a_compat_library_that_the_runtime_mounted_among_the_systems(world, cuda_program, has_note):
+    machines.container(world, "550.54.15", A100)
+    small_cuda.driver(world, "580.65.06", "/lib", branches="550" if has_note else "")
+    if not has_note:
+        small_cuda.driver(world, "580.65.06", COMPAT)
+    report = world.check(cuda_program("13.0.48", "80"))
+    assert (report.findings, report.unknowns) == ([], [])

@@ -73,6 +73,8 @@ def test_torch_on_a_gpu_that_it_has_no_code_for(world):
     finding = world.check("-m", "torch", "--gpu", "RTX 5090").only("gpu-arch-unsupported")
     assert finding["libraries"] == ["libtorch_cuda.so"]
     assert "pip install 'torch==2.11.*' --index-url" in commands(finding)
+    world.write(f"{SITE}/torchvision-0.23.0.dist-info/METADATA", "")
+    assert commands(world.check("-m", "torch", "--gpu", "RTX 5090").findings[0]).count("torchvision") == 2
 
 
 @pytest.mark.parametrize(

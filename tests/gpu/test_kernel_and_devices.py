@@ -85,7 +85,7 @@ def test_a_missing_node_is_a_fault_only_if_nothing_can_make_it(as_user):
 @pytest.mark.parametrize(
     ("value", "hides"),
     [
-        *((value, True) for value in ("", "-1", "2", "NoDevFiles", '"0"', "all", "GPU-ffff", "5,0")),
+        *((value, True) for value in ("", "-1", "2", "NoDevFiles", '"0"', "all", "GPU-ffff", "5,0", "0,0")),
         *((value, False) for value in ("0", "1,0", "0,7", "1,-1,0", machines.uuid(1)[:9], "MIG-1234")),
     ],
 )
@@ -148,3 +148,18 @@ def test_a_driver_that_is_mounted_at_usr_local_nvidia(world):
     small_cuda.driver(world, "570.26", "/usr/local/nvidia/lib64")
     finding = world.check().only("library-off-path")
     assert [world.check_after(fix, PROGRAM).findings for fix in finding["fixes"]] == [[], []]
+
+
+def test_nodes_that_outlived_their_module(world):
+    small_cuda.driver(world, "570.26")
+    machines.device_nodes(world, 0)
+    assert "only its device nodes" in world.check().unknowns[0]["what"]
+    machines.plug_in(world, A100)
+    world.check().only("driver-missing")
+
+
+def test_a_container_without_the_utility_capability(world):
+    machines.container(world, "570.26", A100)
+    assert "utility" in advice(
+        world.check(world.program(needs=["libcuda.so.1", "libnvidia-ml.so.1"])).only("driver-missing")
+    )

@@ -97,3 +97,17 @@ def test_wrong_usage(arguments, words):
     done = run_whyload("match", *arguments)
     assert (done.returncode, done.stdout) == (2, "")
     assert words in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "need"),
+    [
+        (["torch", "--gpu", "5090", "--driver", "535"], "driver 570 or newer for this GPU"),
+        (["torch", "--gpu", "GTX 1080", "--driver", "590"], "driver 580 or older for this GPU"),
+        (["torch", "--gpu", "Orin"], "JetPack"),
+        (["cupy", "--gpu", "5090", "--cuda", "12.0"], "another GPU"),
+    ],
+)
+def test_what_rules_every_release_out(arguments, need):
+    done = run_whyload("match", *arguments, "--python-version", "3.11")
+    assert (done.returncode, need in done.stdout) == (1, True)

@@ -130,3 +130,15 @@ def test_faults_of_libraries_that_are_off_the_path_show_in_the_same_pass(world):
     install_cuda(world, TOOLKIT)
     small_cuda.cudnn(world, TOOLKIT, "8.9.7", code="75 80")
     assert world.check(*TARGET, "--gpu", "P100").ids() == ["library-off-path", "gpu-arch-unsupported"]
+
+
+def test_the_cusparse_of_another_cuda_under_the_same_soname(world):
+    for folder, major in (("/wheels", "12"), ("/opt/cuda-13/lib64", "13")):
+        world.library(f"{folder}/libnvJitLink.so.{major}")
+        world.library(f"{folder}/libcusparse.so.12", needs=[f"libnvJitLink.so.{major}"], runpath="$ORIGIN")
+    world.library("/wheels/libcudart.so.12")
+    world.program(needs=["libcudart.so.12", "libcusparse.so.12"], runpath="/wheels")
+    world.env["LD_LIBRARY_PATH"] = "/opt/cuda-13/lib64"
+    world.check(PROGRAM, "--driver", "580").only("cuda-mixed-versions", "warning")
+    finding = world.check(PROGRAM, "--driver", "550").only("cuda-mixed-versions")
+    assert world.check_after(finding["fixes"][0], PROGRAM, "--driver", "550").findings == []

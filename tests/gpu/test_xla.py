@@ -84,3 +84,11 @@ def test_a_release_beyond_the_tables_is_unknown(world):
     assert (report.verdict, report.ids()) == ("unknown", [])
     small_cuda.compiler(world, "/usr/local/cuda")
     assert world.check(*TARGET).verdict == "ok"
+
+
+def test_a_ptxas_whose_code_the_driver_cannot_load(world):
+    install(world, "2.14.0")
+    small_cuda.compiler(world, "/usr/local/cuda", "13.0.88")
+    small_cuda.compiler(world, f"{SITE}/nvidia/cuda_nvcc")
+    assert world.check_after(world.check(*TARGET).only("cuda-mixed-versions")["fixes"][0], *TARGET).ids() == []
+    assert world.check(*TARGET[:-1], "580").ids() == []

@@ -14,8 +14,17 @@ from support.whyload import WHYLOAD, evidence
 
 # Each goes as far towards a first step as it can with no GPU, and fails if a library is lost on the way.
 STARTS = {
-    "torch": "import ctypes, torch; torch.backends.cudnn.version(); assert ctypes.CDLL('libcudnn.so.9').cudnnCnnVersionCheck() == 0",
-    "jax": "import jax_plugins.xla_cuda12 as p; p._load_nvidia_libraries(); p._import_extensions(); p._check_cuda_versions(True)",
+    "torch": """
+import ctypes, torch
+torch.backends.cudnn.version()
+assert ctypes.CDLL("libcudnn.so.9").cudnnCnnVersionCheck() == 0
+""",
+    "jax": """
+import jax_plugins.xla_cuda12 as plugin
+plugin._load_nvidia_libraries()
+plugin._import_extensions()
+plugin._check_cuda_versions(raise_on_first_error=True)
+""",
     "cupy": """
 import cupy
 from cupy_backends.cuda.libs import cublas, nvrtc
@@ -148,7 +157,8 @@ device = "threads_per_block_limit: 1024 threads_per_warp: 32 threads_per_core_li
 device += "block_dim_limit_x: 2147483647 block_dim_limit_y: 65535 cuda_compute_capability { major: 8 }"
 config = 'gpu_device_info { %s } platform_name: "CUDA"' % device
 gpu = topologies.get_topology_desc("t", "cuda", target_config=config, topology="1x1x1").devices[0]
-jax.jit(jax.numpy.sin).lower(jax.ShapeDtypeStruct((8,), "float32", sharding=jax.sharding.SingleDeviceSharding(gpu))).compile()
+numbers = jax.ShapeDtypeStruct((8,), "float32", sharding=jax.sharding.SingleDeviceSharding(gpu))
+jax.jit(jax.numpy.sin).lower(numbers).compile()
 """
 
 
