@@ -5,6 +5,7 @@
 #include "collect/environment.h"
 #include "collect/gpu.h"
 #include "collect/python.h"
+#include "collect/python_others.h"
 #include "collect/system.h"
 #include "rules/rules.h"
 
@@ -13,20 +14,48 @@ static void add_target(struct collector *collector, const struct question *quest
 {
     subject_collect(collector, subject);
     subject->facts.inquiry = inquirer_new(collector, subject, &question->search);
-    facts->gpu.matters |= !question->loader_only && (subject->facts.framework || load_uses_gpu(subject->facts.load));
+    facts->gpu.matters |= !question->loader_only &&
+                          (subject->facts.framework || subject->facts.profiler || load_uses_gpu(subject->facts.load));
     list_add(collector->arena, &facts->targets, &subject->facts);
+}
+
+/* A framework that a script imports gets its GPU stack judged. One that does not load has its finding already. */
+static void add_frameworks_of(struct collector *collector, const struct question *question, struct facts *facts,
+                              const struct subject *script, string_list *done)
+{
+    EACH (module, &script->facts.imports.frameworks) {
+        const struct python *python = script->facts.python;
+        struct subject *subject =
+            strings_have(done, module)
+                ? NULL
+                : subject_from_module(collector, module, python->wrapper ? python->wrapper : python->program);
+        list_add(collector->arena, done, module);
+        if (subject && subject->installation && load_is_whole(script->facts.load)) {
+            subject->facts.is_named = false;
+            add_target(collector, question, facts, subject);
+        }
+    }
 }
 
 /* Returns whether they all exist. */
 static bool add_named_targets(struct collector *collector, const struct question *question, struct facts *facts)
 {
+    subject_list in_python = {0};
+    string_list frameworks = {0};
     EACH (named, &question->targets) {
+        bool is_script = !named->is_module && !question->host_program && str_ends(named->name, ".py");
         struct subject *subject = named->is_module ? subject_from_module(collector, named->name, question->python)
+                                  : is_script      ? subject_from_script(collector, named->name, question->python)
                                                    : subject_from_name(collector, named->name, question->host_program);
         if (!subject)
             return false;
         add_target(collector, question, facts, subject);
+        if (subject->facts.python)
+            list_add(collector->arena, &in_python, subject);
+        if (!question->loader_only)
+            add_frameworks_of(collector, question, facts, subject, &frameworks);
     }
+    python_seek_remedy(collector, &in_python, &question->search);
     return true;
 }
 
@@ -68,6 +97,7 @@ struct answer analyse(struct host *host, const struct question *question)
 {
     struct arena *arena = host->arena;
     struct collector *collector = NEW(arena, struct collector, arena, catalog_new(arena), host, !question->loader_only);
+    collector->asks_python = question->asks_python;
     collector->options.skip_symbols = question->skip_symbols;
     if (question->driver)
         collector->options.assumed = str_words(arena, "libcuda.so.1 libnvidia-ml.so.1", " ");

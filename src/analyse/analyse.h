@@ -20,6 +20,7 @@ struct question {
     device_list gpus;
     bool require_gpu;
     bool skip_symbols;
+    bool asks_python;
     bool loader_only; /* leave out what known software opens later, and the environment's oddities */
     string_list arguments;
 };

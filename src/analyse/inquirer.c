@@ -47,13 +47,7 @@ static bool loads_alone(struct inquiry *inquiry, const char *path)
     struct collector collector = *((struct inquirer *)inquiry)->collector;
     collector.runtime_needs = false;
     const struct load *load = subject_reload(&collector, &(struct subject){.library = path});
-    EACH (request, &load->requests)
-        if (request_failed(request) && request->need == NEED_START)
-            return false;
-    EACH (unbound, &load->unbound)
-        if (unbound_is_fault(unbound) && !unbound->lazy)
-            return false;
-    return true;
+    return load_is_whole(load);
 }
 
 static const struct cuda_file *read_cuda_file(struct inquiry *inquiry, const char *path)

@@ -20,6 +20,7 @@ enum option_id {
     OPTION_JSON,
     OPTION_NO_SYMBOLS,
     OPTION_ALL,
+    OPTION_ASK_PYTHON,
     OPTION_HELP,
 };
 
@@ -32,6 +33,7 @@ static const struct option {
 } known_options[] = {
     {"-m", OPTION_MODULE, FOR_BOTH},
     {"--python", OPTION_PYTHON, FOR_ALL},
+    {"--ask-python", OPTION_ASK_PYTHON, FOR_BOTH},
     {"--host", OPTION_HOST, FOR_BOTH},
     {"--search", OPTION_SEARCH, FOR_BOTH},
     {"--root", OPTION_ROOT, FOR_ALL},
@@ -155,6 +157,7 @@ static void apply_flag(struct options *options, enum option_id id)
 {
     options->question.require_gpu |= id == OPTION_REQUIRE_GPU;
     options->question.skip_symbols |= id == OPTION_NO_SYMBOLS;
+    options->question.asks_python |= id == OPTION_ASK_PYTHON;
     options->lists_all |= id == OPTION_ALL;
     options->wants_help |= id == OPTION_HELP;
     options->format = id == OPTION_JSON ? FORMAT_JSON : options->format;
@@ -208,13 +211,16 @@ static enum status check_combination(const struct parser *parser)
     bool has_module = false;
     EACH (target, &question->targets) {
         has_file |= !target->is_module;
-        has_module |= target->is_module;
+        has_module |= target->is_module || str_ends(target->name, ".py");
     }
+    if (question->asks_python && parser->options->root)
+        return usage_error(parser->arena, "--ask-python runs the interpreter, and nothing under --root is ever run");
     if (question->host_program && !has_file)
         return usage_error(parser->arena, "--host needs a library to check");
     if (question->python && has_file && !has_module)
-        return usage_error(parser->arena,
-                           "--python goes with -m; to check a library as Python would open it, use --host");
+        return usage_error(
+            parser->arena,
+            "--python goes with -m or a .py file; to check a library as Python would open it, use --host");
     return STATUS_FINE;
 }
 

@@ -101,3 +101,19 @@ const char *least_cudnn_from_conda(struct host *host, const struct python *pytho
     }
     return least;
 }
+
+read_installation *framework_reader(const char *module)
+{
+    static const struct {
+        const char *module;
+        read_installation *read;
+    } readers[] = {{"tensorflow", tensorflow_read},
+                   {"torch", torch_read},
+                   {"jax", jax_read},
+                   {"cupy", cupy_read},
+                   {"onnxruntime", onnxruntime_read}};
+    for (size_t i = 0; i < COUNT(readers); i++)
+        if (str_eq(readers[i].module, module))
+            return readers[i].read;
+    return NULL;
+}

@@ -18,6 +18,8 @@ read_installation torch_read;
 read_installation jax_read;
 read_installation cupy_read;
 read_installation onnxruntime_read;
+/* Null if the module is no framework. */
+read_installation *framework_reader(const char *module);
 
 /* The text of a file below the framework's folder; empty if there is none. */
 const char *framework_file(struct host *host, const struct framework *framework, const char *name);

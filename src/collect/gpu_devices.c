@@ -112,7 +112,7 @@ static const char *query(struct host *host, const char *program, const char *fie
     list_add(host->arena, &command, program);
     list_add(host->arena, &command, str_format(host->arena, "--query-gpu=%s", fields));
     list_add(host->arena, &command, "--format=csv,noheader");
-    return host_ask(host, &command, SMI_LIMIT_IN_SECONDS);
+    return host_ask(host, &command, NULL, SMI_LIMIT_IN_SECONDS);
 }
 
 void gpu_ask_nvidia_smi(struct host *host, struct gpu *gpu)

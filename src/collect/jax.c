@@ -3,7 +3,7 @@
 #include "base/version.h"
 #include "collect/framework.h"
 #include "collect/packages.h"
-#include "collect/python.h"
+#include "collect/python_find.h"
 #include "facts/match.h"
 #include "formats/text.h"
 

@@ -6,6 +6,7 @@
 #include "formats/text.h"
 #include "host/command.h"
 #include "host/folder.h"
+#include "loader/process.h"
 
 #include <errno.h>
 #include <strings.h>
@@ -75,8 +76,14 @@ static const char *find_standard_library(struct host *host, const struct image *
         return standard_library_in(host, str_until(host->arena, home, ":"), version);
     /* A venv holds a link to its interpreter, or a copy that has to be told where it came from. */
     bool is_copy = venv_home && path_within(image->real_path, host_real_path(host, layout->venv));
-    return search_upwards(host, is_copy ? host_real_path(host, venv_home) : path_folder(host->arena, image->real_path),
-                          version);
+    const char *library = search_upwards(
+        host, is_copy ? host_real_path(host, venv_home) : path_folder(host->arena, image->real_path), version);
+    /* A vendor's program that embeds Python may set any path in its code, unless it has a library of its own. */
+    bool is_embedded = !str_starts(path_name(image->real_path), "python");
+    return is_embedded && (str_starts(library, "/lib") || str_starts(library, "/usr/lib")) &&
+                   !str_starts(image->real_path, "/usr/libexec/")
+               ? NULL
+               : library;
 }
 
 /* A venv is known by the place of the program's link, not of its file. */
@@ -147,22 +154,41 @@ enum python_search python_find(struct catalog *catalog, struct host *host, const
         return PYTHON_OPAQUE;
     layout.base = path_folder(arena, path_folder(arena, layout.standard_library));
     python->version = version_in_name(arena, path_name(layout.standard_library), "python");
+    python->standard_library = layout.standard_library;
+    python->is_free_threaded = str_ends(layout.standard_library, "t");
     python->prefix = layout.venv ? layout.venv : layout.base;
     python->conda = conda_command(host, python->prefix);
     python_build_path(host, &layout, python);
     return PYTHON_FOUND;
 }
 
-const char *python_find_module(struct host *host, const struct python *python, const char *name)
+/* PyImport_Inittab points to pairs of a name and a function. Older releases export those pairs too. */
+static string_list read_inittab(struct catalog *catalog, struct image *image)
 {
-    EACH (folder, &python->path) {
-        const char *package = path_join(host->arena, folder, name);
-        if (host_is_file(host, path_join(host->arena, package, "__init__.py")) ||
-            host_is_file(host, path_join(host->arena, package, "__init__.pyc")))
-            return package;
-        const char *file = str_format(host->arena, "%s.py", package);
-        if (host_is_file(host, file))
-            return file;
+    enum { MOST_BUILTINS = 512, LONGEST_NAME = 128 };
+    size_t word = image->elf->is_64_bit ? 8 : 4;
+    const struct elf_symbols *symbols = image_symbols(catalog, image);
+    uint64_t address = elf_symbol_address(symbols, "_PyImport_Inittab");
+    uint64_t pointer = elf_symbol_address(symbols, "PyImport_Inittab");
+    if (!address && pointer)
+        address = bytes_number(elf_read_relocated(catalog->arena, image->elf, pointer, word), 0, word);
+    struct bytes pairs =
+        address ? elf_read_relocated(catalog->arena, image->elf, address, 2 * word * MOST_BUILTINS) : (struct bytes){0};
+    string_list names = {0};
+    for (uint64_t at = 0; bytes_number(pairs, at, word); at += 2 * word) {
+        const char *name = bytes_string(elf_read_at(image->elf, bytes_number(pairs, at, word), LONGEST_NAME), 0);
+        if (name)
+            list_add(catalog->arena, &names, name);
     }
-    return NULL;
+    return strings_have(&names, "sys") ? names : (string_list){0};
+}
+
+string_list python_builtins(struct catalog *catalog, const struct load *load)
+{
+    string_list names = {0};
+    EACH (object, &load->objects)
+        if (!names.count && process_image(object) &&
+            (object == load->program || str_starts(object->soname, "libpython")))
+            names = read_inittab(catalog, process_image(object));
+    return names;
 }

@@ -11,5 +11,7 @@ enum python_search { PYTHON_FOUND, PYTHON_ABSENT, PYTHON_NOT_PYTHON, PYTHON_OPAQ
 enum python_search python_find(struct catalog *catalog, struct host *host, const char *name, struct python *python);
 bool python_is_interpreter(struct catalog *catalog, struct image *image);
 
-/* The package folder or the file that importing a top-level name would take, or null. */
-const char *python_find_module(struct host *host, const struct python *python, const char *name);
+/* The modules that are compiled into the interpreter that this process runs. None if they cannot be read. */
+string_list python_builtins(struct catalog *catalog, const struct load *load);
+/* Runs the interpreter, and takes its word on its path and on these top-level names. Returns whether it answered. */
+bool python_ask(struct host *host, struct python *python, const string_list *names);

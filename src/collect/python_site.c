@@ -2,9 +2,12 @@
 
 #include "base/path.h"
 #include "base/version.h"
+#include "collect/python_find.h"
 #include "formats/text.h"
 #include "host/file.h"
 #include "host/folder.h"
+
+#include <errno.h>
 
 struct builder {
     struct host *host;
@@ -16,18 +19,35 @@ struct builder {
 static const char *add_folder(struct builder *builder, const char *folder)
 {
     folder = path_fold(builder->arena, path_join(builder->arena, builder->host->cwd, folder));
-    if (!host_is_folder(builder->host, folder))
+    bool is_archive = host_is_file(builder->host, folder) || (host_find(builder->host, folder).error == ENOTDIR);
+    if (!host_is_folder(builder->host, folder) && !is_archive)
         return NULL;
     strings_add_once(builder->arena, &builder->python->path, folder);
     return folder;
 }
 
-/* These are in most environments, and supply no framework. */
+/* These are in most environments, and supply no module beyond distutils. */
 static bool is_known_hook(const char *name)
 {
     return str_eq(name, "distutils-precedence.pth") || str_eq(name, "_virtualenv.pth") ||
-           str_ends(name, "-nspkg.pth") || str_has(name, "coverage") ||
-           (str_starts(name, "__editable__") && !str_has(name, "tensorflow"));
+           str_ends(name, "-nspkg.pth") || str_has(name, "coverage");
+}
+
+/* setuptools writes an editable install as a finder with one table of names and folders. Returns whether it is one. */
+static bool read_editable(struct builder *builder, const char *site, const char *line)
+{
+    struct arena *arena = builder->arena;
+    const char *finder =
+        str_starts(line, "import __editable__") ? str_until(arena, line + strlen("import "), "; ") : NULL;
+    const char *source = finder ? host_read_text(builder->host, str_format(arena, "%s/%s.py", site, finder)) : NULL;
+    const char *mapping = source ? strstr(source, "\nMAPPING") : NULL;
+    string_list words = text_quoted_words(arena, mapping, mapping ? strchr(mapping, '}') : NULL);
+    bool is_plain = mapping != NULL;
+    for (size_t i = 0; i + 1 < words.count; i += 2) {
+        map_put(arena, &builder->python->mapped, words.items[i], (void *)words.items[i + 1]);
+        is_plain &= !strchr(words.items[i], '.');
+    }
+    return is_plain;
 }
 
 static void read_pth_file(struct builder *builder, const char *site, const char *name)
@@ -36,7 +56,10 @@ static void read_pth_file(struct builder *builder, const char *site, const char 
     string_list lines = str_words(builder->arena, text, "\n");
     EACH (line, &lines) {
         bool is_code = str_starts(line, "import ") || str_starts(line, "import\t");
-        if (is_code && !is_known_hook(name))
+        if (str_eq(name, "distutils-precedence.pth"))
+            map_put(builder->arena, &builder->python->mapped, "distutils",
+                    (void *)path_join(builder->arena, site, "setuptools/_distutils"));
+        if (is_code && !is_known_hook(name) && !read_editable(builder, site, line))
             builder->python->import_hook = path_join(builder->arena, site, name);
         else if (!is_code && line[0] != '#' && *str_trim(builder->arena, line))
             add_folder(builder, path_join(builder->arena, site, str_trim(builder->arena, line)));
@@ -91,6 +114,14 @@ static void add_system_sites(struct builder *builder, const struct python_layout
     add_sites(builder, layout, layout->base);
 }
 
+static void find_customisation(struct builder *builder, const char *name)
+{
+    const char *file = python_locate(builder->host, builder->python, &builder->python->path, name).file;
+    const char *source = file ? host_read_text(builder->host, file) : NULL;
+    if (str_has(source, "sys.path") || str_has(source, "meta_path") || str_has(source, "addsitedir"))
+        builder->python->import_hook = file;
+}
+
 void python_build_path(struct host *host, const struct python_layout *layout, struct python *python)
 {
     struct builder builder = {host, host->arena, python, path_name(layout->standard_library)};
@@ -101,12 +132,23 @@ void python_build_path(struct host *host, const struct python_layout *layout, st
     string_list entries = str_split(host->arena, variable && *variable ? variable : NULL, ":");
     EACH (entry, &entries)
         add_folder(&builder, entry);
+    string_list digits = str_split(host->arena, python->version, ".");
+    add_folder(&builder, str_format(host->arena, "%s/python%s.zip", path_folder(host->arena, layout->standard_library),
+                                    strings_join(host->arena, &digits, "")));
     add_folder(&builder, layout->standard_library);
+    if (!version_at_least(python->version, "3")) {
+        string_list platforms = host_glob(host, path_join(host->arena, layout->standard_library, "plat-*linux*"));
+        EACH (platform, &platforms)
+            add_folder(&builder, platform);
+        add_folder(&builder, path_join(host->arena, layout->standard_library, "lib-tk"));
+    }
     add_folder(&builder, path_join(host->arena, layout->standard_library, "lib-dynload"));
     if (layout->venv)
         add_sites(&builder, layout, layout->venv);
-    if (layout->isolated)
-        return;
-    add_user_site(&builder);
-    add_system_sites(&builder, layout);
+    if (!layout->isolated) {
+        add_user_site(&builder);
+        add_system_sites(&builder, layout);
+    }
+    find_customisation(&builder, "sitecustomize");
+    find_customisation(&builder, "usercustomize");
 }

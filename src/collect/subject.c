@@ -1,13 +1,11 @@
 #include "collect/subject.h"
 
 #include "base/path.h"
-#include "collect/python.h"
-#include "facts/match.h"
 #include "facts/soname.h"
+#include "formats/pe.h"
 #include "formats/shebang.h"
 #include "host/command.h"
 
-#include <ctype.h>
 #include <errno.h>
 
 enum file_role { ROLE_NONE, ROLE_PROGRAM, ROLE_LIBRARY };
@@ -40,9 +38,11 @@ static enum file_role role_of(struct collector *collector, const char *path)
         return ROLE_PROGRAM;
     if (elf->has_magic && !elf->damage)
         return elf_is_program(elf) ? ROLE_PROGRAM : ROLE_LIBRARY;
-    if (str_ends(path, ".py") || str_ends(path, ".ipynb"))
+    if (by_name != ROLE_LIBRARY && pe_machine(elf->source))
         return no_role(collector, path,
-                       "is Python code with no #! line; to check its framework, use -m, as in -m torch");
+                       "is a Windows file; to check a DLL's architecture, use --host PROGRAM.exe with it");
+    if (str_ends(path, ".ipynb"))
+        return no_role(collector, path, "is a notebook; name the modules that it imports with -m");
     bool is_other_elf = elf->damage == ELF_WRONG_TYPE && (elf->type == ET_REL || elf->type == ET_CORE);
     bool was_program = (elf->has_magic && !is_other_elf) || (!elf->head.size && (found.node->mode & S_IXUSR));
     return by_name == ROLE_LIBRARY || was_program
@@ -83,10 +83,24 @@ static bool add_host(struct collector *collector, struct subject *subject, const
     return role == ROLE_PROGRAM;
 }
 
+static const char *windows_machine(struct host *host, const char *name)
+{
+    int error = 0;
+    const char *path = path_for(host, name);
+    struct host_file *file = path ? host_open_file(host, path, &error) : NULL;
+    return file ? pe_machine(&file->source) : NULL;
+}
+
 struct subject *subject_from_name(struct collector *collector, const char *name, const char *host_program)
 {
     struct subject *subject =
         NEW(collector->arena, struct subject, .facts = {.label = name, .title = name, .is_named = true});
+    const char *host_machine = host_program ? windows_machine(collector->host, host_program) : NULL;
+    const char *own_machine = host_machine ? windows_machine(collector->host, name) : NULL;
+    if (own_machine) {
+        subject->facts.windows = NEW(collector->arena, struct windows_pair, host_program, host_machine, own_machine);
+        return subject;
+    }
     const char *path = NULL;
     enum file_role role = resolve_name(collector, name, &path);
     if (role == ROLE_PROGRAM && host_program)
@@ -97,103 +111,4 @@ struct subject *subject_from_name(struct collector *collector, const char *name,
     subject->facts.is_library = role == ROLE_LIBRARY;
     *(role == ROLE_PROGRAM ? &subject->program : &subject->library) = path;
     return !host_program || add_host(collector, subject, host_program) ? subject : NULL;
-}
-
-static bool is_module_name(const char *name)
-{
-    bool at_start = true;
-    for (; *name; name++) {
-        unsigned char letter = (unsigned char)*name;
-        if (!(isalpha(letter) || letter == '_' || letter > 127 || (!at_start && (isdigit(letter) || letter == '.'))))
-            return false;
-        at_start = letter == '.';
-    }
-    return !at_start;
-}
-
-static void ask_python(struct arena *arena, struct subject *subject, const char *what)
-{
-    struct unknown *unknown = NEW(arena, struct unknown, .what = what, .decides = true);
-    list_add(arena, &unknown->command, subject->program);
-    list_add(arena, &unknown->command, "-c");
-    list_add(arena, &unknown->command, str_format(arena, "import %s as module; print(module)", subject->facts.label));
-    list_add(arena, &subject->facts.unknowns, unknown);
-}
-
-static read_installation *reader_of(const char *module)
-{
-    static const struct {
-        const char *module;
-        read_installation *read;
-    } readers[] = {{"tensorflow", tensorflow_read},
-                   {"torch", torch_read},
-                   {"jax", jax_read},
-                   {"cupy", cupy_read},
-                   {"onnxruntime", onnxruntime_read}};
-    for (size_t i = 0; i < COUNT(readers); i++)
-        if (str_eq(readers[i].module, module))
-            return readers[i].read;
-    return NULL;
-}
-
-static void find_framework(struct collector *collector, struct subject *subject)
-{
-    struct arena *arena = collector->arena;
-    struct target *facts = &subject->facts;
-    const char *module = str_until(arena, facts->label, ".");
-    const char *title = framework_title(module);
-    if (!reader_of(module)) {
-        string_list known = framework_modules(arena);
-        ask_python(arena, subject,
-                   str_format(arena, "whether %s loads: the only modules that whyload knows are %s", facts->label,
-                              strings_phrase(arena, &known, known.count)));
-        return;
-    }
-    const char *package = python_find_module(collector->host, facts->python, module);
-    subject->installation = package ? reader_of(module)(collector->host, facts->python, package) : NULL;
-    facts->module_missing = !package;
-    if (subject->installation) {
-        subject->installation->facts.module = module;
-        facts->framework = &subject->installation->facts;
-        facts->title = facts->framework->version ? str_format(arena, "%s %s", title, facts->framework->version) : title;
-    } else if (package) {
-        ask_python(arena, subject,
-                   str_format(arena, "what `import %s` does: it takes %s, which is not %s", module, package, title));
-    } else if (facts->python->import_hook) {
-        ask_python(
-            arena, subject,
-            str_format(arena,
-                       "whether %s is installed: it is not on Python's path, but %s runs code that may supply it",
-                       module, facts->python->import_hook));
-    }
-}
-
-struct subject *subject_from_module(struct collector *collector, const char *module, const char *python_name)
-{
-    struct arena *arena = collector->arena;
-    struct python *python = arena_alloc(arena, sizeof *python);
-    enum python_search search = python_find(collector->catalog, collector->host, python_name, python);
-    collector->problem = NULL;
-    if (!is_module_name(module))
-        collector->problem = str_format(arena, "'%s' is not the name of a Python module", module);
-    else if (search == PYTHON_ABSENT)
-        collector->problem = python_name ? str_format(arena, "%s does not exist", python_name)
-                                         : "there is no python3 or python on PATH; name one with --python";
-    else if (search == PYTHON_NOT_PYTHON)
-        collector->problem = str_format(
-            arena, "%s is not a Python interpreter%s", python->program,
-            host_is_folder(collector->host, python->program) ? "; for an environment, name its bin/python" : "");
-    if (collector->problem)
-        return NULL;
-    struct subject *subject = NEW(arena, struct subject, .program = python->program, .program_name = python->program);
-    subject->facts =
-        (struct target){.label = module, .title = module, .is_module = true, .is_named = true, .python = python};
-    if (search == PYTHON_FOUND)
-        find_framework(collector, subject);
-    else
-        ask_python(arena, subject,
-                   str_format(arena,
-                              "where %s finds its modules: it is a wrapper, or its standard library is not beside it",
-                              python->program));
-    return subject;
 }

@@ -9,6 +9,8 @@ struct subject {
     const char *program_name;
     const char *library; /* a path or a soname, or null */
     struct installation *installation;
+    const char *script;
+    bool follows_imports; /* of the script, or of a module that is no framework */
 };
 
 struct collector {
@@ -16,6 +18,7 @@ struct collector {
     struct catalog *catalog;
     struct host *host;
     bool runtime_needs; /* follow what known software opens later */
+    bool asks_python;
     struct process_options options;
     const char *problem; /* why the last subject could not be made: a mistake of the user's */
 };
@@ -23,6 +26,8 @@ struct collector {
 /* These give null, and set the problem, if there is no such target. `host_program` and `python` may be null. */
 struct subject *subject_from_name(struct collector *collector, const char *name, const char *host_program);
 struct subject *subject_from_module(struct collector *collector, const char *module, const char *python);
+
+struct subject *subject_from_script(struct collector *collector, const char *script, const char *python);
 
 /* Runs the model, and fills in the subject's facts. */
 void subject_collect(const struct collector *collector, struct subject *subject);

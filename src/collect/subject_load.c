@@ -1,7 +1,10 @@
 #include "base/path.h"
+#include "collect/jvm.h"
 #include "collect/python.h"
+#include "collect/python_import.h"
 #include "collect/runtime_needs.h"
 #include "collect/subject.h"
+#include "collect/tools.h"
 #include "collect/xla.h"
 
 static void open_in_host(const struct collector *collector, const struct subject *subject, struct process *process)
@@ -22,14 +25,42 @@ static void note_static_host(struct arena *arena, const struct subject *subject,
              NEW(arena, struct unknown, what, command_of(arena, "ldd", subject->program), true));
 }
 
-static struct opener run_model(const struct collector *collector, const struct subject *subject)
+static bool starts_jvm(const struct subject *subject)
 {
-    struct process *process = process_new(collector->catalog, collector->host, &collector->options);
+    return subject->follows_imports && subject->facts.is_module && str_eq(subject->facts.label, "jpype");
+}
+
+static void follow_imports(struct opener *opener, const struct subject *subject, struct imports *imports)
+{
+    *imports = python_import(opener, subject->script ? NULL : subject->facts.label, subject->script);
+    opener->follows_known &= !imports->frameworks.count; /* each becomes a target, and has its GPU stack judged there */
+    const char *jvm =
+        starts_jvm(subject) && imports->found && opener->follows_known ? jvm_of_jpype(opener->host) : NULL;
+    if (jvm)
+        opener_call(opener, process_facts(opener->process)->program, jvm,
+                    (struct dlopen_call){.need = NEED_START, .is_global = true});
+}
+
+/* A wrapper script sets the loader's path for the interpreter behind it. */
+static struct host *host_for(const struct collector *collector, const struct subject *subject)
+{
+    const struct python *python = subject->facts.python;
+    if (!python || !python->wrapper || !python->library_path || !*python->library_path)
+        return collector->host;
+    struct host *host = host_fork(collector->host);
+    host_setenv(host, "LD_LIBRARY_PATH", python->library_path);
+    return host;
+}
+
+static struct opener run_model(const struct collector *collector, const struct subject *subject,
+                               struct imports *imports)
+{
+    struct process *process = process_new(collector->catalog, host_for(collector, subject), &collector->options);
     struct opener opener = {collector->arena, collector->catalog,    collector->host,
                             process,          subject->facts.python, collector->runtime_needs};
     bool running = subject->program ? process_exec(process, subject->program_name, subject->program)
                                     : process_load_alone(process, subject->library);
-    if (process_facts(process)->is_static && (subject->library || subject->installation))
+    if (process_facts(process)->is_static && (subject->library || subject->facts.python))
         note_static_host(collector->arena, subject, process_facts(process));
     if (!running)
         return opener;
@@ -37,6 +68,8 @@ static struct opener run_model(const struct collector *collector, const struct s
         open_in_host(collector, subject, process);
     if (subject->installation)
         subject->installation->load(&opener, subject->installation);
+    if (subject->follows_imports)
+        follow_imports(&opener, subject, imports);
     runtime_needs_open(&opener);
     return opener;
 }
@@ -65,10 +98,31 @@ static void find_link_folders(struct host *host, struct subject *subject, const 
                  NEW(host->arena, struct link_folder, path_join(host->arena, python->prefix, "lib"), true));
 }
 
+static void collect_other_runtimes(const struct collector *collector, struct subject *subject)
+{
+    struct target *facts = &subject->facts;
+    bool by_jpype = starts_jvm(subject) && facts->imports.found && collector->runtime_needs;
+    bool lacks_jvm = false;
+    EACH (request, &facts->load->requests)
+        lacks_jvm |= request_failed(request) && request_is_for(request, "libjvm.so");
+    if (by_jpype || lacks_jvm)
+        facts->jvms = jvms_collect(collector->catalog, collector->host, by_jpype);
+    if (subject->program && !subject->library && collector->runtime_needs) {
+        facts->profiler = profiler_collect(collector->host, subject->program);
+        facts->kernel = systemtap_collect(collector->host, subject->program);
+    }
+}
+
 void subject_collect(const struct collector *collector, struct subject *subject)
 {
-    struct opener opener = run_model(collector, subject);
+    if (subject->facts.windows) {
+        subject->facts.load = NEW(collector->arena, struct load,
+                                  .target = NEW(collector->arena, struct request, .name = subject->facts.label));
+        return;
+    }
+    struct opener opener = run_model(collector, subject, &subject->facts.imports);
     subject->facts.load = process_facts(opener.process);
+    collect_other_runtimes(collector, subject);
     if (!opener.caller || !collector->runtime_needs)
         return;
     find_link_folders(collector->host, subject, opener.caller);
@@ -78,5 +132,5 @@ void subject_collect(const struct collector *collector, struct subject *subject)
 
 const struct load *subject_reload(const struct collector *collector, const struct subject *subject)
 {
-    return process_facts(run_model(collector, subject).process);
+    return process_facts(run_model(collector, subject, &(struct imports){.found = NULL}).process);
 }

@@ -87,12 +87,8 @@ static void insist_on_wheels(const struct opener *opener, const struct torch *to
 {
     struct arena *arena = opener->arena;
     const struct load *load = process_facts(opener->process);
-    EACH (request, &load->requests)
-        if (request_failed(request) && request->need == NEED_START)
-            return;
-    EACH (unbound, &load->unbound)
-        if (unbound_is_fault(unbound) && unbound->need == NEED_START)
-            return;
+    if (!load_is_whole(load))
+        return;
     const char *site = path_folder(arena, torch->installation.facts.folder);
     EACH (preload, &torch->on_failure)
         EACH (object, &load->objects)

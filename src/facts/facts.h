@@ -1,16 +1,25 @@
 /* All that is known about a situation and its targets. Rules see nothing else. */
 #pragma once
 
+#include "base/map.h"
 #include "facts/gpu.h"
 #include "facts/inquiry.h"
+#include "facts/runtimes.h"
 
 struct python {
     const char *program;     /* as it would be started */
     const char *version;     /* "3.11" */
     const char *prefix;      /* its environment's folder */
     const char *conda;       /* the command that manages it, if it is a conda environment */
-    string_list path;        /* the folders of sys.path that exist */
+    string_list path;        /* the folders and zip files of sys.path that exist */
     const char *import_hook; /* a .pth file whose code might supply a module, or null */
+    const char *standard_library;
+    struct map mapped; /* top-level name -> path, from editable installs or the interpreter's answer */
+    bool is_free_threaded;
+    bool was_asked; /* the rest is set only then */
+    string_list builtins;
+    const char *library_path; /* LD_LIBRARY_PATH as it has it */
+    const char *wrapper;      /* the script that starts it, or null */
 };
 
 struct package {
@@ -64,6 +73,13 @@ struct target {
     const struct python *python;
     const struct framework *framework;
     const struct xla_tools *xla; /* null unless it compiles with XLA */
+    struct imports imports;
+    const struct python_remedy *remedy; /* for the faults of the imports, or null */
+    const char *other_pip;              /* what the pip on PATH installs for, if that is another Python */
+    const struct jvms *jvms;            /* these four are null unless the target is of that kind */
+    const struct windows_pair *windows;
+    const struct profiler *profiler;
+    const struct kernel *kernel;
     unknown_list unknowns;
     struct inquiry *inquiry;
 };
@@ -87,7 +103,8 @@ struct system {
     const char *home;
     const char *preload; /* LD_PRELOAD */
     bool is_root_user;
-    bool is_image; /* inspected through --root */
+    bool is_administrator; /* root with its capabilities, which a container takes away */
+    bool is_image;         /* inspected through --root */
     bool is_wsl;
     const char *container;        /* "Docker" for all of that kind, "Kubernetes" or "Apptainer"; or null */
     const char *wsl_linux_driver; /* a Linux driver's library that is installed inside WSL, or null */

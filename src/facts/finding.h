@@ -11,6 +11,7 @@ struct evidence {
     const char *label; /* a word such as "needs" or "found", with which the text reads as a phrase */
     const char *text;
     const char *file;
+    size_t line; /* in that file, or zero */
 };
 
 typedef LIST(struct evidence *) evidence_list;

@@ -53,7 +53,7 @@ device_list gpu_visible_devices(struct arena *arena, const struct gpu *gpu)
         enum meaning meaning = read_entry(gpu, &usable, entry, &index);
         if (meaning == MEANS_ANY)
             return usable;
-        if (meaning == MEANS_NONE)
+        if (meaning == MEANS_NONE || index >= usable.count)
             break;
         list_add(arena, &visible, usable.items[index]);
     }

@@ -45,6 +45,17 @@ bool load_uses_gpu(const struct load *load)
     return false;
 }
 
+bool load_is_whole(const struct load *load)
+{
+    EACH (request, &load->requests)
+        if (request_failed(request) && request->need == NEED_START)
+            return false;
+    EACH (unbound, &load->unbound)
+        if (unbound_is_fault(unbound) && !unbound->lazy && unbound->need == NEED_START)
+            return false;
+    return true;
+}
+
 const struct object *load_find(const struct load *load, const char *name)
 {
     EACH (request, &load->requests)

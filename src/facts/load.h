@@ -155,5 +155,7 @@ const struct attempt *request_list_cutter(const struct request *request);
 bool unbound_is_fault(const struct unbound *unbound);
 /* Whether anything in it asks for the driver, or for a library that only the GPU needs. */
 bool load_uses_gpu(const struct load *load);
+/* Whether all that it needs to start loads and binds. */
+bool load_is_whole(const struct load *load);
 const struct object *load_find(const struct load *load, const char *name);
 const struct object *load_find_file(const struct load *load, const char *real_path);

@@ -14,6 +14,7 @@ EMBED(data_distributions, "distributions.tsv");
 EMBED(data_gpus, "gpus.tsv");
 EMBED(data_libstdcxx, "libstdcxx.tsv");
 EMBED(data_places, "places.tsv");
+EMBED(data_profilers, "profilers.tsv");
 EMBED(data_releases, "releases.tsv");
 EMBED(data_runtime_needs, "runtime-needs.tsv");
 EMBED(data_system_packages, "system-packages.tsv");
@@ -33,6 +34,7 @@ table table_load(struct arena *arena, enum table_id id)
         [TABLE_GPUS] = data_gpus,
         [TABLE_LIBSTDCXX] = data_libstdcxx,
         [TABLE_PLACES] = data_places,
+        [TABLE_PROFILERS] = data_profilers,
         [TABLE_RELEASES] = data_releases,
         [TABLE_RUNTIME_NEEDS] = data_runtime_needs,
         [TABLE_SYSTEM_PACKAGES] = data_system_packages,

@@ -214,6 +214,22 @@ struct bytes elf_read_at(const struct elf *elf, uint64_t address, uint64_t size)
     return elf->source->read(elf->source, offset, size < room ? size : room);
 }
 
+struct bytes elf_read_relocated(struct arena *arena, const struct elf *elf, uint64_t address, uint64_t size)
+{
+    struct bytes plain = elf_read_at(elf, address, size);
+    struct bytes relocations = elf->is_64_bit ? elf_table(elf, DT_RELA, DT_RELASZ) : (struct bytes){0};
+    if (!plain.size)
+        return plain;
+    uint8_t *copy = arena_copy(arena, plain.data, plain.size);
+    for (uint64_t at = 0; bytes_hold(relocations, at, sizeof(Elf64_Rela)); at += sizeof(Elf64_Rela)) {
+        Elf64_Rela entry;
+        memcpy(&entry, relocations.data + at, sizeof entry);
+        if (!ELF64_R_SYM(entry.r_info) && bytes_hold(plain, entry.r_offset - address, sizeof entry.r_addend))
+            memcpy(copy + (entry.r_offset - address), &entry.r_addend, sizeof entry.r_addend);
+    }
+    return (struct bytes){copy, plain.size};
+}
+
 bool elf_is_pie(const struct elf *elf)
 {
     enum { FLAG_PIE = 0x08000000 }; /* DF_1_PIE, which old headers lack */

@@ -64,6 +64,9 @@ struct bytes elf_table(const struct elf *elf, uint64_t tag, uint64_t size_tag);
 /* Reads as much of the range as its segment holds. */
 struct bytes elf_read_at(const struct elf *elf, uint64_t address, uint64_t size);
 
+/* The same, with the addresses that relocations would put there, as if the file were loaded at zero. */
+struct bytes elf_read_relocated(struct arena *arena, const struct elf *elf, uint64_t address, uint64_t size);
+
 bool elf_is_pie(const struct elf *elf);
 bool elf_is_program(const struct elf *elf);
 bool elf_binds_now(const struct elf *elf);

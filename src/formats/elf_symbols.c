@@ -235,12 +235,21 @@ bool elf_defines(const struct elf_symbols *symbols, const char *name)
     return elf_lookup_next(&lookup, &found);
 }
 
-struct bytes elf_symbol_bytes(const struct elf_symbols *symbols, const char *name, uint64_t most)
+static Elf64_Sym exported_symbol(const struct elf_symbols *symbols, const char *name)
 {
     struct elf_lookup lookup = elf_lookup_start(symbols, elf_name(name));
     struct elf_symbol found;
-    if (!elf_lookup_next(&lookup, &found))
-        return (struct bytes){0};
-    Elf64_Sym raw = raw_symbol(symbols, found.index);
-    return elf_read_at(symbols->elf, raw.st_value, raw.st_size < most ? raw.st_size : most);
+    return elf_lookup_next(&lookup, &found) ? raw_symbol(symbols, found.index) : (Elf64_Sym){0};
+}
+
+uint64_t elf_symbol_address(const struct elf_symbols *symbols, const char *name)
+{
+    return exported_symbol(symbols, name).st_value;
+}
+
+struct bytes elf_symbol_bytes(const struct elf_symbols *symbols, const char *name, uint64_t most)
+{
+    Elf64_Sym raw = exported_symbol(symbols, name);
+    return raw.st_size ? elf_read_at(symbols->elf, raw.st_value, raw.st_size < most ? raw.st_size : most)
+                       : (struct bytes){0};
 }

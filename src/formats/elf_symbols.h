@@ -62,5 +62,7 @@ struct elf_name elf_name(const char *text);
 struct elf_lookup elf_lookup_start(const struct elf_symbols *symbols, struct elf_name name);
 bool elf_lookup_next(struct elf_lookup *lookup, struct elf_symbol *found);
 bool elf_defines(const struct elf_symbols *symbols, const char *name);
+/* Zero if it is not exported. */
+uint64_t elf_symbol_address(const struct elf_symbols *symbols, const char *name);
 /* The code or data of an exported symbol, up to a limit. */
 struct bytes elf_symbol_bytes(const struct elf_symbols *symbols, const char *name, uint64_t most);

@@ -18,7 +18,15 @@ static long long now_in_ms(void)
     return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
 }
 
-static pid_t start(char *const *words, int output)
+static char **ended_by_null(struct arena *arena, const string_list *list)
+{
+    char **words = arena_alloc(arena, (list->count + 1) * sizeof *words);
+    for (size_t i = 0; i < list->count; i++)
+        words[i] = (char *)list->items[i];
+    return words;
+}
+
+static pid_t start(char *const *words, char *const *environment, int output)
 {
     pid_t child = fork();
     if (child == 0) {
@@ -27,7 +35,7 @@ static pid_t start(char *const *words, int output)
         dup2(nothing, STDIN_FILENO);
         if (dup2(nothing, STDERR_FILENO) < 0)
             close(STDERR_FILENO);
-        execv(words[0], words);
+        execve(words[0], words, environment);
         _exit(1);
     }
     return child;
@@ -61,15 +69,15 @@ static bool succeeds(pid_t child, long long deadline)
     return false;
 }
 
-const char *host_ask(const struct host *host, const string_list *command, int limit_in_seconds)
+const char *host_ask(const struct host *host, const string_list *command, const string_list *environment,
+                     int limit_in_seconds)
 {
     int ends[2];
     if (host->root || pipe2(ends, O_CLOEXEC) != 0)
         return NULL;
-    char **words = arena_alloc(host->arena, (command->count + 1) * sizeof *words);
-    memcpy(words, command->items, command->count * sizeof *words);
     long long deadline = now_in_ms() + limit_in_seconds * 1000LL;
-    pid_t child = start(words, ends[1]);
+    pid_t child = start(ended_by_null(host->arena, command),
+                        environment ? ended_by_null(host->arena, environment) : environ, ends[1]);
     close(ends[1]);
     struct buffer out = buffer_new(host->arena);
     bool whole = child > 0 && read_all(ends[0], deadline, &out);

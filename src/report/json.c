@@ -30,7 +30,8 @@ static void add_finding(const struct report *report, struct json *item, const st
         struct json *line = add_object(arena, lines);
         json_add_text(arena, line, "text", str_format(arena, "%s %s", evidence->label, evidence->text));
         json_add_text(arena, line, "file", evidence->file);
-        json_add_text(arena, line, "line", NULL);
+        json_add(arena, line, "line",
+                 evidence->line ? json_integer(arena, (long long)evidence->line) : json_string(arena, NULL));
     }
     struct json *fixes = add_array(arena, item, "fixes");
     EACH (fix, &finding->fixes) {

@@ -20,6 +20,7 @@ explain_cause explain_wrong_libc;
 explain_cause explain_denied;
 explain_cause explain_driver_missing;
 explain_cause explain_wsl_link;
+explain_cause explain_jvm;
 /* For a stub that hides the lack of a driver. */
 void explain_no_driver_behind(const struct judge *judge, size_t order);
 

@@ -1,24 +1,8 @@
 /* A Python framework, apart from its libraries. */
-#include "facts/match.h"
+
 #include "rules/install.h"
 #include "rules/stack.h"
 #include "rules/wording.h"
-
-static void explain_absence(const struct judge *judge)
-{
-    const struct python *python = judge->target->python;
-    struct finding *finding = judge_finding(judge, "python-module-missing", SEVERITY_ERROR,
-                                            "%s is not installed for %s", judge->target->label, python->program);
-    evidence_add(judge->arena, &finding->evidence, "searched", "the path of Python %s: %s", python->version,
-                 strings_join(judge->arena, &python->path, ", "));
-    string_list command = install_command(judge, false, NULL);
-    const struct setting setting = {.python = python->version};
-    release_list releases = match_releases(judge->arena, str_until(judge->arena, judge->target->label, "."), &setting);
-    list_add(judge->arena, &command, str_until(judge->arena, releases.items[0]->pip_words.items[0], "="));
-    judge_suggest(judge, finding,
-                  "if it is in another environment, activate that, or name its interpreter with --python");
-    judge_advise(judge, finding, "install it; `whyload match` tells which release suits this machine", command, false);
-}
 
 static void explain_other_python(const struct judge *judge)
 {
@@ -80,8 +64,7 @@ static void note_tensorrt(const struct judge *judge)
 void rule_framework(const struct judge *judge)
 {
     const struct target *target = judge->target;
-    if (target->module_missing && !target->unknowns.count)
-        explain_absence(judge);
+
     if (target->framework && !target->framework->gpu_build && !judge->load->unknowns.count && judge->facts->gpu.matters)
         explain_cpu_build(judge);
     if (target->framework && target->framework->python && !str_eq(target->framework->python, target->python->version))

@@ -54,6 +54,11 @@ copy_list judge_copies(const struct judge *judge, const char *name);
 
 /* The rules. Those up to rule_summary judge one target. */
 void rule_framework(const struct judge *judge);
+void rule_imports(const struct judge *judge);
+void rule_jpype(const struct judge *judge);
+void rule_windows_pair(const struct judge *judge);
+void rule_profiler(const struct judge *judge);
+void rule_systemtap(const struct judge *judge);
 void rule_interpreter(const struct judge *judge, const struct request *request);
 void rule_refused(const struct judge *judge, const struct request *request);
 void rule_not_found(const struct judge *judge, const request_list *requests);

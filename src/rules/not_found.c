@@ -59,6 +59,8 @@ static bool is_denied_file(const struct attempt *attempt)
 /* What the loader itself met outranks what lies elsewhere. */
 static explain_cause *cause_on_the_path(const struct judge *judge, const struct request *request)
 {
+    if (judge->target->jvms && request_is_for(request, "libjvm.so") && !request_attempt(request, OUTCOME_BROKEN_LINK))
+        return explain_jvm;
     if (wants_other_libc(judge, request))
         return explain_wrong_libc;
     if (request_attempt(request, OUTCOME_SECURE_MODE))

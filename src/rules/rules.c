@@ -169,6 +169,10 @@ static void judge_target(const struct judge *judge)
     rule_beaten_wheels(judge);
     rule_executable_stack(judge);
     rule_framework(judge);
+    rule_imports(judge);
+    rule_jpype(judge);
+    rule_profiler(judge);
+    rule_systemtap(judge);
     sort_findings(&diagnosis->findings, first_finding, false);
     merge_same_cause(judge->arena, &diagnosis->findings, first_finding);
     bool loads = !is_undecided(&diagnosis->unknowns, first_unknown);
@@ -184,8 +188,8 @@ struct diagnosis rules_judge(struct arena *arena, const struct facts *facts)
 {
     struct diagnosis diagnosis = {0};
     EACH (target, &facts->targets)
-        judge_target(&(struct judge){arena, facts, target, target->load, &diagnosis, &(string_list){0},
-                                     &(struct lookahead){.load = NULL}});
+        (target->windows ? rule_windows_pair : judge_target)(&(struct judge){
+            arena, facts, target, target->load, &diagnosis, &(string_list){0}, &(struct lookahead){.load = NULL}});
     merge_across_targets(arena, &diagnosis.findings);
     struct judge whole = {.arena = arena, .facts = facts, .diagnosis = &diagnosis};
     rule_environment(&whole);

@@ -13,6 +13,8 @@ static bool is_notable(const struct judge *judge, const struct object *object)
         return false;
     if (judge->target->framework)
         return soname_cuda_package(judge->arena, path_name(object->name)) || soname_is_driver(object->name);
+    if (judge->target->python)
+        return str_ends(object->path, "/libjvm.so");
     return object->request == judge->load->target ||
            !strings_have(&judge->load->default_folders, path_folder(judge->arena, object->path));
 }
@@ -78,6 +80,11 @@ static const char *title_of(const struct judge *judge)
     size_t libraries = 0;
     EACH (object, &load->objects)
         libraries += !object->unloaded && object->via > VIA_INTERPRETER && object->request != load->target;
+    if (judge->target->python)
+        return str_format(
+            judge->arena, "%s %s, with %s", judge->target->title,
+            judge->target->is_module ? "imports" : "finds what it imports at its top level",
+            words_for_count(judge->arena, judge->target->imports.extensions, "extension module", "extension modules"));
     if (load->target->assumed)
         return str_format(judge->arena, "%s is taken as present", judge->target->title);
     if (load->is_static)
@@ -96,6 +103,10 @@ void rule_summary(const struct judge *judge)
         NEW(arena, struct summary, .title = target->framework ? title_of_framework(judge) : title_of(judge));
     if (target->framework)
         evidence_add(arena, &summary->evidence, "found", "%s, for Python %s", target->framework->folder,
+                     target->python->version);
+    else if (target->python)
+        evidence_add(arena, &summary->evidence, "found", "%s, for %s (Python %s)",
+                     target->imports.found ? target->imports.found : "them", target->python->program,
                      target->python->version);
     else if (program && judge->load->target->object && judge->load->target->object != program)
         evidence_add(arena, &summary->evidence, target->is_library ? "host" : "runs", "%s%s", program->tidy_path,

@@ -71,6 +71,13 @@ static bool is_python_api(const struct unbound *unbound)
     return str_starts(unbound->symbol, "Py") || str_starts(unbound->symbol, "_Py");
 }
 
+static bool is_torch_api(const struct unbound *unbound)
+{
+    const char *name = unbound->symbol + strspn(unbound->symbol, "_ZNKTVI");
+    return str_starts(unbound->symbol, "_Z") &&
+           (str_starts(name, "3c10") || str_starts(name, "2at") || str_starts(name, "5torch"));
+}
+
 static void advise_host(const struct judge *judge, struct finding *finding, bool python)
 {
     string_list command = command_of(
@@ -110,6 +117,14 @@ static struct finding *start_finding(const struct judge *judge, const unbound_li
     if (libc && !str_eq(libc, judge->load->libc) && judge->load->program)
         return judge_unbound(judge, "wrong-libc", first, "%s is built for %s, and needs %s that %s lacks", needer, libc,
                              what, judge->load->libc);
+    if (is_python_api(first) && judge->load->program &&
+        (judge->target->python || str_starts(words_for_object(judge->load->program), "python")))
+        return judge_unbound(judge, "python-abi-mismatch", first,
+                             "%s is built for another Python, and needs %s that this one lacks", needer, what);
+    if (is_torch_api(first) && load_find(judge->load, "libc10.so"))
+        return judge_unbound(judge, "symbol-missing", first,
+                             "%s is built against another release of PyTorch, and needs %s that this one lacks", needer,
+                             what);
     if (first->provider)
         return judge_unbound(judge, "symbol-missing", first, "%s needs %s, which %s lacks", needer, what,
                              words_for_object(first->provider));
@@ -162,6 +177,10 @@ static void explain_symbols(const struct judge *judge, const unbound_list *unbou
         return;
     if (!judge->load->program)
         advise_host(judge, finding, only_python);
+    else if (str_eq(finding->id, "python-abi-mismatch") || is_torch_api(first))
+        judge_suggest(judge, finding,
+                      "install the wheel that is built for this %s, or build it again in this environment",
+                      is_torch_api(first) ? "release of PyTorch" : "Python");
     else if (!plain)
         advise_other_libc(judge, finding);
     else

@@ -18,7 +18,7 @@ const char *words_for_loss(const struct judge *judge, const struct request *requ
         return "will lack a feature";
     if (judge->target->is_module)
         return "will not import";
-    if (opening->asked == ASKED_DLOPEN && opening != judge->load->target)
+    if (opening->asked == ASKED_DLOPEN && opening != judge->load->target && !judge->target->python)
         return "will fail when it opens a library that it requires";
     return judge->target->is_library ? "will not load" : "will not start";
 }

@@ -60,3 +60,5 @@ TORCH_2_5 = Build("torch-2.5", "12.4", pip=("torch==2.5.1", "numpy"), module="to
 JAX = Build("jax", "12.9", pip=("jax[cuda12]",), module="jax")
 CUPY = Build("cupy", "12.9", pip=("cupy-cuda12x[ctk]",), module="cupy")
 ONNXRUNTIME = Build("onnxruntime", "12.9", pip=("onnxruntime-gpu[cuda,cudnn]",), module="onnxruntime")
+SCIENCE = Build("science", "", pip=("numpy", "scipy", "pandas", "pillow", "opencv-python", "lxml", "jpype1"))
+PYTHON_2 = Build("python-2.7", "", ("python=2.7", "numpy"))

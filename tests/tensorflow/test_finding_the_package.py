@@ -102,11 +102,10 @@ def test_a_file_that_shadows_the_package_is_named(base, tmp_path):
     assert (report.verdict, f"{tmp_path}/tensorflow.py" in report.unknowns[0]["what"]) == ("unknown", True)
 
 
-def test_a_wrapper_script_and_another_module_are_not_guessed_at(base, tmp_path):
+def test_a_wrapper_script_is_not_guessed_at(base, tmp_path):
     (tmp_path / "python").write_text(f'#!/bin/sh\nexec {base} "$@"\n')
     (tmp_path / "python").chmod(0o755)
     assert whyload("check", "-m", "tensorflow", "--python", tmp_path / "python").verdict == "unknown"
-    assert whyload("check", "-m", "json", "--python", base).verdict == "unknown"
 
 
 def test_a_venv_whose_interpreter_is_gone(base, tmp_path):

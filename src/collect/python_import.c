@@ -1,0 +1,220 @@
+#include "collect/python_import.h"
+
+#include "base/path.h"
+#include "base/version.h"
+#include "collect/framework.h"
+#include "collect/python.h"
+#include "collect/python_find.h"
+#include "formats/python_source.h"
+#include "formats/text.h"
+
+enum { MOST_DEPTH = 200 };
+
+struct imported {
+    struct spot spot;
+    bool is_absent;
+    bool makes_modules; /* its code may supply submodules that no file holds */
+};
+
+struct importer {
+    struct opener *opener;
+    struct arena *arena;
+    struct imports result;
+    struct map modules;
+    string_list builtins;
+    const char *path_changer; /* a file that has run, and may have changed how modules are found */
+    bool is_script;
+    int depth;
+};
+
+struct origin {
+    const char *file; /* null for the target */
+    size_t line;
+    bool is_guess; /* the name may as well be an attribute, or in Python 2 a top-level module */
+};
+
+static const struct imported *import_module(struct importer *importer, const char *name, struct origin origin);
+
+static void cannot_tell(const struct importer *importer, const char *name, const char *why)
+{
+    struct arena *arena = importer->arena;
+    const char *hint = importer->opener->python->was_asked || importer->opener->host->root
+                           ? ""
+                           : "; --ask-python asks the interpreter";
+    opener_cannot_tell(
+        importer->opener,
+        str_format(arena, "whether %s is found: no file on Python's path holds it, but %s%s", name, why, hint),
+        str_format(arena, "import %s", name));
+}
+
+static bool puts_it_there_itself(const struct importer *importer, const char *file, const char *name)
+{
+    const char *source = file ? host_read_text(importer->opener->host, file) : NULL;
+    return str_has(source, str_format(importer->arena, "sys.modules['%s'] =", name)) ||
+           str_has(source, str_format(importer->arena, "sys.modules[\"%s\"] =", name));
+}
+
+static void report_absent(struct importer *importer, const char *name, const struct spot *spot, struct origin origin)
+{
+    struct arena *arena = importer->arena;
+    const struct python *python = importer->opener->python;
+    bool is_top = !strchr(name, '.');
+    const char *code = !is_top ? NULL : importer->path_changer ? importer->path_changer : python->import_hook;
+    if (puts_it_there_itself(importer, origin.file, name))
+        return;
+    if (spot->kind == SPOT_ABSENT && code)
+        cannot_tell(importer, name, str_format(arena, "%s runs code that may supply it", code));
+    else if (spot->kind == SPOT_ABSENT && is_top && !importer->builtins.count)
+        cannot_tell(importer, name, "the interpreter's own modules cannot be read");
+    else
+        list_add(arena, &importer->result.faults,
+                 NEW(arena, struct import_fault, name, origin.file, origin.line, spot->kind ? spot->file : NULL,
+                     spot->kind ? python_of_extension(arena, spot->file) : NULL));
+}
+
+static void load_extension(struct importer *importer, const char *path)
+{
+    importer->result.extensions++;
+    opener_from_python(importer->opener, path, (struct dlopen_call){.need = NEED_START});
+}
+
+static void follow_statement(struct importer *importer, const char *package, const struct import_statement *statement,
+                             const char *file)
+{
+    struct arena *arena = importer->arena;
+    struct origin origin = {file, statement->line};
+    const struct origin guess = {file, statement->line, true};
+    size_t dots = strspn(statement->module, ".");
+    const char *name = statement->module + dots;
+    for (size_t level = 1; level < dots; level++)
+        package = package && strchr(package, '.') ? str_copy(arena, package, (size_t)(strrchr(package, '.') - package))
+                                                  : NULL;
+    if (dots && !package)
+        return;
+    bool is_relative =
+        dots ||
+        (package && !version_at_least(importer->opener->python->version, "3") &&
+         !import_module(importer, str_format(arena, "%s.%s", package, str_until(arena, name, ".")), guess)->is_absent);
+    if (is_relative)
+        name = *name ? str_format(arena, "%s.%s", package, name) : package;
+    if (!*name || !import_module(importer, name, origin)->spot.folders.count)
+        return;
+    EACH (member, &statement->names)
+        import_module(importer, str_format(arena, "%s.%s", name, member), guess);
+}
+
+static void follow_source(struct importer *importer, const char *package, const char *file)
+{
+    struct arena *arena = importer->arena;
+    const char *source = text_decode(arena, host_read_bytes(importer->opener->host, file));
+    bool changes_path = str_has(source, "sys.path.") || str_has(source, "sys.path =") ||
+                        str_has(source, "sys.path +=") || str_has(source, "sys.path[") ||
+                        str_has(source, "meta_path") || str_has(source, "addsitedir");
+    const struct python *python = importer->opener->python;
+    if (changes_path && !importer->path_changer &&
+        (str_has(file, "-packages/") || !path_within(file, python->standard_library)))
+        importer->path_changer = file;
+    import_list statements = importer->depth < MOST_DEPTH ? python_imports_read(arena, source) : (import_list){0};
+    importer->depth++;
+    EACH (statement, &statements) {
+        if (importer->is_script && framework_reader(str_until(arena, statement->module, ".")) && importer->depth == 1)
+            strings_add_once(arena, &importer->result.frameworks, str_until(arena, statement->module, "."));
+        follow_statement(importer, package, statement, file);
+    }
+    importer->depth--;
+}
+
+/* A framework has a model of its own, which knows what its Python code preloads. */
+static bool import_framework(struct importer *importer, const char *name, const struct spot *spot)
+{
+    struct opener opener = *importer->opener;
+    const struct installation *installation =
+        framework_reader(name) && spot->folders.count
+            ? framework_reader(name)(opener.host, opener.python, spot->folders.items[0])
+            : NULL;
+    if (!installation)
+        return false;
+    struct load *load = process_facts(opener.process);
+    const struct request *target = load->target;
+    opener.follows_known = false;
+    installation->load(&opener, installation);
+    load->target = target;
+    return true;
+}
+
+static void run_module(struct importer *importer, const char *name, struct imported *module)
+{
+    struct arena *arena = importer->arena;
+    const struct spot *spot = &module->spot;
+    const char *dot = strrchr(name, '.');
+    const char *package = spot->folders.count ? name : dot ? str_copy(arena, name, (size_t)(dot - name)) : NULL;
+    module->makes_modules |= spot->kind == SPOT_EXTENSION || spot->kind == SPOT_BYTECODE;
+    if (!dot && import_framework(importer, name, spot)) {
+        module->makes_modules = true;
+        module->spot.folders.count = 0;
+    } else if (spot->kind == SPOT_EXTENSION) {
+        load_extension(importer, spot->file);
+    } else if (spot->kind == SPOT_SOURCE) {
+        const char *source = spot->folders.count ? host_read_text(importer->opener->host, spot->file) : NULL;
+        module->makes_modules |=
+            str_has(source, "sys.modules") || str_has(source, "meta_path") || str_has(source, "__path__");
+        follow_source(importer, package, spot->file);
+        /* A package such as cv2 is a wrapper that swaps itself for the extension of its own name. */
+        struct spot own = dot ? (struct spot){SPOT_ABSENT}
+                              : python_locate(importer->opener->host, importer->opener->python, &spot->folders, name);
+        if (own.kind == SPOT_EXTENSION && module->makes_modules)
+            load_extension(importer, own.file);
+    }
+}
+
+static const struct imported *import_module(struct importer *importer, const char *name, struct origin origin)
+{
+    struct arena *arena = importer->arena;
+    const char *dot = strrchr(name, '.');
+    const struct imported *parent =
+        dot ? import_module(importer, str_copy(arena, name, (size_t)(dot - name)), origin) : NULL;
+    struct imported *module = map_get(&importer->modules, name);
+    if (module || (parent && parent->is_absent))
+        return module ? module : parent;
+    module =
+        NEW(arena, struct imported, .makes_modules = parent && (parent->makes_modules || !parent->spot.folders.count));
+    bool is_builtin =
+        strings_have(&importer->builtins, name) || str_starts(name, "_frozen_importlib") || str_eq(name, "__main__");
+    if (!is_builtin)
+        module->spot =
+            parent ? python_locate(importer->opener->host, importer->opener->python, &parent->spot.folders, dot + 1)
+                   : python_locate_top(importer->opener->host, importer->opener->python, name);
+    module->is_absent = !is_builtin && module->spot.kind < SPOT_NAMESPACE;
+    if (module->is_absent && origin.is_guess && !module->spot.kind)
+        return module;
+    map_put(arena, &importer->modules, name, module);
+    if (!module->is_absent)
+        run_module(importer, name, module);
+    else if (module->spot.kind || !module->makes_modules)
+        report_absent(importer, name, &module->spot, origin);
+    else if (!origin.file)
+        cannot_tell(importer, name, "the code of the module above it may supply it");
+    return module;
+}
+
+struct imports python_import(struct opener *opener, const char *module, const char *script)
+{
+    struct importer importer = {opener, opener->arena, .builtins = opener->python->builtins,
+                                .is_script = script != NULL};
+    if (!importer.builtins.count)
+        importer.builtins = python_builtins(opener->catalog, process_facts(opener->process));
+    if (script) {
+        follow_source(&importer, NULL, script);
+        return importer.result;
+    }
+
+    const struct imported *imported = import_module(&importer, module, (struct origin){0});
+    importer.result.found = imported->is_absent   ? NULL
+                            : imported->spot.file ? imported->spot.file
+                                                  : "it built into the interpreter";
+    if (imported->spot.kind == SPOT_NAMESPACE)
+        importer.result.found =
+            str_format(opener->arena, "only the folder %s, with no __init__.py, which imports as an empty namespace",
+                       imported->spot.file);
+    return importer.result;
+}

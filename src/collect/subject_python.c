@@ -1,0 +1,146 @@
+/* A module or a script, with the interpreter that is to import it. */
+#include "base/path.h"
+#include "collect/python.h"
+#include "collect/python_find.h"
+#include "collect/subject.h"
+#include "facts/match.h"
+#include "formats/python_source.h"
+#include "formats/shebang.h"
+#include "formats/text.h"
+
+#include <ctype.h>
+
+static bool is_module_name(const char *name)
+{
+    bool at_start = true;
+    for (; *name; name++) {
+        unsigned char letter = (unsigned char)*name;
+        if (!(isalpha(letter) || letter == '_' || letter > 127 || (!at_start && (isdigit(letter) || letter == '.'))))
+            return false;
+        at_start = letter == '.';
+    }
+    return !at_start;
+}
+
+static void cannot_tell(struct arena *arena, struct subject *subject, const char *what)
+{
+    struct unknown *unknown = NEW(arena, struct unknown, .what = what, .decides = true);
+    list_add(arena, &unknown->command, subject->program);
+    list_add(arena, &unknown->command, "-c");
+    list_add(arena, &unknown->command,
+             subject->script ? "import sys; print(sys.path)"
+                             : str_format(arena, "import %s as module; print(module)", subject->facts.label));
+    list_add(arena, &subject->facts.unknowns, unknown);
+}
+
+static void find_framework(struct collector *collector, struct subject *subject, const char *module)
+{
+    struct arena *arena = collector->arena;
+    struct target *facts = &subject->facts;
+    const char *title = framework_title(module);
+    const char *package = python_find_module(collector->host, facts->python, module);
+    subject->installation = package ? framework_reader(module)(collector->host, facts->python, package) : NULL;
+    facts->module_missing = !package;
+    subject->follows_imports = !package;
+    if (subject->installation) {
+        subject->installation->facts.module = module;
+        facts->framework = &subject->installation->facts;
+        facts->title = facts->framework->version ? str_format(arena, "%s %s", title, facts->framework->version) : title;
+    } else if (package) {
+        cannot_tell(arena, subject,
+                    str_format(arena, "what `import %s` does: it takes %s, which is not %s", module, package, title));
+    }
+}
+
+/* Null, with the problem set, if there is no such interpreter. `names` are the top-level modules that are wanted. */
+static struct subject *subject_with_python(struct collector *collector, const char *label, const char *python_name,
+                                           const string_list *names)
+{
+    struct arena *arena = collector->arena;
+    struct python *python = arena_alloc(arena, sizeof *python);
+    enum python_search search = python_find(collector->catalog, collector->host, python_name, python);
+    collector->problem = NULL;
+    if (search == PYTHON_ABSENT)
+        collector->problem = python_name ? str_format(arena, "%s does not exist", python_name)
+                                         : "there is no python3 or python on PATH; name one with --python";
+    else if (search == PYTHON_NOT_PYTHON)
+        collector->problem = str_format(
+            arena, "%s is not a Python interpreter%s", python->program,
+            host_is_folder(collector->host, python->program) ? "; for an environment, name its bin/python" : "");
+    else if (collector->asks_python && !python_ask(collector->host, python, names))
+        collector->problem = str_format(arena, "%s did not answer as a Python interpreter does", python->program);
+    if (collector->problem)
+        return NULL;
+    struct subject *subject = NEW(arena, struct subject, .program = python->program, .program_name = python->program,
+                                  .follows_imports = python->version != NULL);
+    subject->facts = (struct target){.label = label, .title = label, .is_named = true, .python = python};
+    return subject;
+}
+
+static void doubt_interpreter(struct arena *arena, struct subject *subject)
+{
+    cannot_tell(arena, subject,
+                str_format(arena,
+                           "where %s finds its modules: it is a wrapper, or its standard library is not beside it; "
+                           "--ask-python asks it",
+                           subject->program));
+}
+
+struct subject *subject_from_module(struct collector *collector, const char *module, const char *python_name)
+{
+    if (!is_module_name(module)) {
+        collector->problem = str_format(collector->arena, "'%s' is not the name of a Python module", module);
+        return NULL;
+    }
+    const char *top = str_until(collector->arena, module, ".");
+    struct subject *subject = subject_with_python(collector, module, python_name, &(string_list){&top, 1, 1});
+    if (!subject)
+        return NULL;
+    subject->facts.is_module = true;
+    if (!subject->follows_imports)
+        doubt_interpreter(collector->arena, subject);
+    else if (framework_reader(top))
+        find_framework(collector, subject, top);
+    return subject;
+}
+
+static const char *python_of_script(struct host *host, const char *script)
+{
+    const struct shebang *line = shebang_read(host->arena, host_map(host, script));
+    const char *program = line && str_eq(path_name(line->interpreter), "env")
+                              ? env_call_read(host->arena, line->argument).command
+                          : line ? line->interpreter
+                                 : NULL;
+    return program && str_starts(path_name(program), "python") ? str_trim(host->arena, program) : NULL;
+}
+
+struct subject *subject_from_script(struct collector *collector, const char *script, const char *python_name)
+{
+    struct arena *arena = collector->arena;
+    const char *source =
+        host_is_file(collector->host, script) ? text_decode(arena, host_read_bytes(collector->host, script)) : NULL;
+    if (!source || !host_read_text(collector->host, script)) {
+        collector->problem =
+            str_format(arena, "%s %s", script,
+                       host_exists(collector->host, script) ? "cannot be read as Python code" : "does not exist");
+        return NULL;
+    }
+    string_list names = {0};
+    import_list statements = python_imports_read(arena, source);
+    EACH (statement, &statements)
+        if (is_module_name(statement->module))
+            strings_add_once(arena, &names, str_until(arena, statement->module, "."));
+
+    python_name = python_name ? python_name : python_of_script(collector->host, script);
+    struct subject *subject = subject_with_python(collector, script, python_name, &names);
+    if (!subject)
+        return NULL;
+    subject->script = script;
+    /* A script's own folder takes the place of the current one on the path. */
+    string_list *path = &((struct python *)subject->facts.python)->path;
+    if (path->count && str_eq(path->items[0], collector->host->cwd))
+        path->items[0] = path_folder(arena, host_real_path(collector->host, script));
+    if (!subject->follows_imports)
+        doubt_interpreter(arena, subject);
+    return subject;
+}

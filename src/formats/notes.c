@@ -1,0 +1,52 @@
+#include "formats/notes.h"
+
+#include "base/buffer.h"
+
+enum { NOTE_HEADER = 12, MOST_SEGMENT_SIZE = 1 << 20, MOST_ID_SIZE = 64 };
+
+static uint64_t round_up(uint64_t size, uint64_t alignment)
+{
+    return (size + alignment - 1) / alignment * alignment;
+}
+
+static void add_notes(struct arena *arena, note_list *notes, struct bytes rest, uint64_t alignment)
+{
+    while (rest.size >= NOTE_HEADER) {
+        const char *owner = bytes_string(bytes_slice(rest, NOTE_HEADER, bytes_u32(rest, 0)), 0);
+        uint64_t start = round_up(NOTE_HEADER + (uint64_t)bytes_u32(rest, 0), alignment);
+        list_add(arena, notes,
+                 NEW(arena, struct note, owner, bytes_u32(rest, 8), bytes_slice(rest, start, bytes_u32(rest, 4))));
+        rest = bytes_slice(rest, round_up(start + bytes_u32(rest, 4), alignment), UINT64_MAX);
+    }
+}
+
+note_list notes_read(struct arena *arena, struct bytes bytes)
+{
+    note_list notes = {0};
+    add_notes(arena, &notes, bytes, 4);
+    return notes;
+}
+
+note_list elf_notes(struct arena *arena, const struct elf *elf)
+{
+    note_list notes = {0};
+    EACH (segment, &elf->segments)
+        if (segment->type == PT_NOTE && segment->file_size <= MOST_SEGMENT_SIZE)
+            add_notes(arena, &notes, elf->source->read(elf->source, segment->offset, segment->file_size),
+                      segment->alignment == 8 ? 8 : 4);
+    return notes;
+}
+
+const char *notes_build_id(struct arena *arena, note_list notes)
+{
+    EACH (note, &notes) {
+        if (!str_eq(note->owner, "GNU") || note->type != NT_GNU_BUILD_ID || note->content.size < 2 ||
+            note->content.size > MOST_ID_SIZE)
+            continue;
+        struct buffer id = buffer_new(arena);
+        for (uint64_t i = 0; i < note->content.size; i++)
+            buffer_format(&id, "%02x", note->content.data[i]);
+        return id.text;
+    }
+    return NULL;
+}

@@ -1,0 +1,110 @@
+/* Modules that Python does not find, or finds only built for another Python. */
+#include "facts/match.h"
+#include "rules/install.h"
+#include "rules/wording.h"
+
+enum { MOST_PLACES = 3 };
+
+static void offer_remedy(const struct judge *judge, struct finding *finding)
+{
+    struct arena *arena = judge->arena;
+    const struct python_remedy *remedy = judge->target->remedy;
+    bool is_own = str_eq(remedy->program, judge->target->python->program);
+    action_list actions = {0};
+    if (remedy->folders.count)
+        action_add(arena, &actions, ACTION_PREPEND, "PYTHONPATH", NULL)->values = remedy->folders;
+    string_list modules = {0};
+    EACH (target, &judge->facts->targets)
+        if (target->is_module && target->is_named)
+            list_add(arena, &modules, target->label);
+    string_list command = {0};
+    list_add(arena, &command, remedy->program);
+    list_add(arena, &command, "-c");
+    list_add(arena, &command, str_format(arena, "import %s", strings_join(arena, &modules, ", ")));
+    if (modules.count)
+        add_command(judge, &actions, command);
+    judge_offer(judge, finding,
+                is_own ? "extend PYTHONPATH; then all that was asked for imports"
+                       : str_format(arena, "run %s%s; then all that was asked for imports", remedy->program,
+                                    remedy->folders.count ? ", with this PYTHONPATH" : " instead"),
+                actions, false);
+}
+
+/* Only of the frameworks is it known which package holds the module. A guess could install a stranger's. */
+static void advise_installing(const struct judge *judge, struct finding *finding, const char *name)
+{
+    struct arena *arena = judge->arena;
+    release_list releases = match_releases(arena, name, &(struct setting){0});
+    if (releases.count)
+        judge_advise(judge, finding, "install it; `whyload match` tells which release suits this machine",
+                     install_command(judge, false, str_until(arena, releases.items[0]->pip_words.items[0], "=")),
+                     false);
+    else if (!strchr(name, '.'))
+        judge_suggest(
+            judge, finding,
+            "install the package that has it, with `%s -m pip install`; its name can differ from the module's",
+            judge->target->python->program);
+    else
+        judge_suggest(judge, finding, "check the name, or install a release of %s that has it",
+                      str_until(arena, name, "."));
+}
+
+static struct finding *start_finding(const struct judge *judge, const struct import_fault *fault)
+{
+    const struct python *python = judge->target->python;
+    if (fault->other_build)
+        return judge_finding(judge, "python-abi-mismatch", SEVERITY_ERROR, "%s is built for another Python: %s, not %s",
+                             fault->name,
+                             !fault->built_for                           ? "3"
+                             : str_eq(fault->built_for, python->version) ? "one that differs in free threading"
+                                                                         : fault->built_for,
+                             python->version);
+    if (fault->elsewhere.count)
+        return judge_finding(judge, "python-module-off-path", SEVERITY_ERROR, "%s is installed, but not where %s looks",
+                             fault->name, python->program);
+    return judge_finding(judge, "python-module-missing", SEVERITY_ERROR, "%s is not installed for %s", fault->name,
+                         python->program);
+}
+
+static void explain_fault(const struct judge *judge, const struct import_fault *fault)
+{
+    struct arena *arena = judge->arena;
+    const struct target *target = judge->target;
+    struct finding *finding = start_finding(judge, fault);
+    if (fault->importer) {
+        finding->loss = str_format(arena, "%s will not %s", target->title, target->is_module ? "import" : "start");
+        judge_cite_file(judge, finding, fault->importer, "needs", "%s, imported by %s, line %zu", fault->name,
+                        fault->importer, fault->line);
+        list_last(&finding->evidence)->line = fault->line;
+    }
+    if (fault->other_build)
+        judge_cite_file(judge, finding, fault->other_build, "found", "%s", fault->other_build);
+    else if (!strchr(fault->name, '.'))
+        evidence_add(arena, &finding->evidence, "searched", "the path of Python %s: %s", target->python->version,
+                     strings_join(arena, &target->python->path, ", "));
+    for (size_t i = 0; i < fault->elsewhere.count && i < MOST_PLACES; i++)
+        evidence_add(arena, &finding->evidence, "found", "it %s", fault->elsewhere.items[i]);
+    if (target->other_pip)
+        evidence_add(arena, &finding->evidence, "note", "the pip on PATH belongs to another interpreter: %s",
+                     target->other_pip);
+    if (target->remedy)
+        offer_remedy(judge, finding);
+    if (fault->other_build)
+        judge_suggest(judge, finding, "install or build %s again with %s", str_until(arena, fault->name, "."),
+                      target->python->program);
+    else
+        advise_installing(judge, finding, fault->name);
+    if (!fault->other_build && !fault->elsewhere.count)
+        judge_suggest(judge, finding, "if it is in another environment or folder, name that with --python or --search");
+}
+
+void rule_imports(const struct judge *judge)
+{
+    string_list packages = {0}; /* one that was built for another Python has many such modules */
+    EACH (fault, &judge->target->imports.faults) {
+        const char *package = str_until(judge->arena, fault->name, ".");
+        if (!strings_have(&packages, package))
+            explain_fault(judge, fault);
+        list_add(judge->arena, &packages, package);
+    }
+}

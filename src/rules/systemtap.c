@@ -1,0 +1,84 @@
+/* SystemTap needs the debug information and the headers of the very kernel that is running. */
+#include "rules/judge.h"
+
+static void advise_package(const struct judge *judge, struct finding *finding, const struct kernel *kernel,
+                           bool for_headers)
+{
+    struct arena *arena = judge->arena;
+    const char *exact = kernel->package_version ? str_format(arena, "=%s", kernel->package_version) : "";
+    bool is_ubuntu = str_eq(kernel->distribution, "ubuntu");
+    string_list command = {0};
+    const char *source = "";
+    if (str_eq(kernel->distribution, "rhel")) {
+        command = command_of(arena, for_headers ? "dnf install" : "dnf debuginfo-install",
+                             str_format(arena, "kernel%s-%s", for_headers ? "-devel" : "", kernel->release));
+        source = for_headers ? "" : str_format(arena, ", kernel-debuginfo-%s", kernel->release);
+    } else if (kernel->distribution) {
+        command = command_of(arena, "apt-get install",
+                             for_headers ? str_format(arena, "linux-headers-%s%s", kernel->release, exact)
+                                         : str_format(arena, "linux-image-%s-%s%s", kernel->release,
+                                                      is_ubuntu ? "dbgsym" : "dbg", exact));
+        source = is_ubuntu && !for_headers ? ", from the repository ddebs.ubuntu.com" : "";
+    }
+    judge_advise(judge, finding, str_format(arena, "install the package for this very build%s", source), command, true);
+    judge_suggest(judge, finding, "if that build is no longer served, update the kernel and reboot first");
+}
+
+static void explain_debug_information(const struct judge *judge, const struct kernel *kernel)
+{
+    struct arena *arena = judge->arena;
+    struct finding *finding =
+        judge_finding(judge, "kernel-debuginfo-mismatch", SEVERITY_ERROR, "%s",
+                      kernel->images.count ? "the kernel's debug information here is not that of the running build"
+                                           : "the running kernel's debug information is not installed");
+    finding->loss = str_format(arena, "%s cannot probe the kernel's functions", judge->target->title);
+    evidence_add(arena, &finding->evidence, "needs", "that of %s%s%s", kernel->release,
+                 kernel->build_id ? ", build id " : "", kernel->build_id ? kernel->build_id : "");
+    if (!kernel->images.count)
+        evidence_add(arena, &finding->evidence, "searched", "%s", strings_phrase(arena, &kernel->searched, 4));
+    EACH (image, &kernel->images)
+        judge_cite_file(judge, finding, image->path, "found", "%s, %s", image->path,
+                        image->has_debug_information ? str_format(arena, "with build id %s", image->build_id)
+                                                     : "without debug information");
+    advise_package(judge, finding, kernel, false);
+}
+
+static void judge_debug_information(const struct judge *judge, const struct kernel *kernel)
+{
+    const char *doubt = NULL;
+    EACH (image, &kernel->images) {
+        if (image->has_debug_information && str_eq(image->build_id, kernel->build_id))
+            return;
+        if (image->has_debug_information && (!image->build_id || !kernel->build_id))
+            doubt =
+                str_format(judge->arena, "whether %s is of the running build: a build id cannot be read", image->path);
+    }
+    if (!doubt && kernel->has_debuginfod)
+        doubt = "whether the servers in DEBUGINFOD_URLS have the kernel's debug information; it is not installed here";
+    if (doubt)
+        judge_unknown(judge, doubt, command_of(judge->arena, "stap -L", "kernel.function(\"vfs_read\")"), true);
+    else
+        explain_debug_information(judge, kernel);
+}
+
+void rule_systemtap(const struct judge *judge)
+{
+    const struct kernel *kernel = judge->target->kernel;
+    if (!kernel)
+        return;
+    if (!kernel->release) {
+        judge_unknown(judge, "which kernel SystemTap will probe", command_of(judge->arena, "uname -r", NULL), true);
+        return;
+    }
+    judge_debug_information(judge, kernel);
+    bool is_other_build =
+        kernel->headers_build_id && kernel->build_id && !str_eq(kernel->headers_build_id, kernel->build_id);
+    if (kernel->has_headers && !is_other_build)
+        return;
+    struct finding *finding =
+        judge_finding(judge, "kernel-debuginfo-mismatch", SEVERITY_ERROR, "the running kernel's headers are %s",
+                      is_other_build ? "of another build" : "not installed");
+    finding->loss = str_format(judge->arena, "%s cannot build its module", judge->target->title);
+    evidence_add(judge->arena, &finding->evidence, "needs", "/lib/modules/%s/build", kernel->release);
+    advise_package(judge, finding, kernel, true);
+}
