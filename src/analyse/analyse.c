@@ -50,8 +50,9 @@ static bool add_named_targets(struct collector *collector, const struct question
         if (!subject)
             return false;
         add_target(collector, question, facts, subject);
-        if (subject->facts.python)
-            list_add(collector->arena, &in_python, subject);
+        if (!subject->facts.python)
+            continue;
+        list_add(collector->arena, &in_python, subject);
         if (!question->loader_only)
             add_frameworks_of(collector, question, facts, subject, &frameworks);
     }

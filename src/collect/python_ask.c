@@ -1,5 +1,6 @@
 /* --ask-python: the interpreter tells its own path. Its start-up code runs, but no module that is being checked. */
 #include "base/json.h"
+#include "base/path.h"
 
 #include "collect/python.h"
 #include "collect/python_find.h"
@@ -23,7 +24,7 @@ static const char question[] =
     "            import importlib.util\n"
     "            file = importlib.util.find_spec(name).origin\n"
     "    except Exception:\n"
-    "        return None\n"
+    "        return '' if name in sys.modules else None\n"
     "    if not file or not os.path.exists(file):\n"
     "        return ''\n"
     "    return os.path.abspath(os.path.dirname(file) if '__init__.' in os.path.basename(file) else file)\n"
@@ -72,6 +73,10 @@ bool python_ask(struct host *host, struct python *python, const string_list *nam
                               .is_free_threaded = str_has(json_member_string(answer, "flags"), "t"),
                               .wrapper = python->version ? NULL : python->program};
     EACH (place, &places->members) {
+        bool is_here =
+            place->type == JSON_STRING && str_eq(path_folder(arena, place->text), host->cwd); /* not so for a script */
+        if (is_here)
+            continue;
         if (place->type == JSON_STRING && *place->text)
             map_put(arena, &python->mapped, place->key, (void *)place->text);
         else if (place->type == JSON_STRING && !python_locate_top(host, python, place->key).kind) /* a hook makes it */

@@ -105,7 +105,7 @@ struct spot python_locate_top(struct host *host, const struct python *python, co
 {
     struct spot spot = python_locate(host, python, &python->path, name);
     const char *mapped = map_get(&python->mapped, name);
-    if (!mapped || (spot.kind >= SPOT_NAMESPACE && !python->was_asked))
+    if (!mapped || spot.kind >= (python->was_asked ? SPOT_SOURCE : SPOT_NAMESPACE))
         return spot;
     const char *folder = path_folder(host->arena, mapped);
     struct spot there =

@@ -4,6 +4,8 @@
 #include "facts/facts.h"
 #include "host/host.h"
 
+enum { PYTHON_LONGEST_NAME = 1000 };
+
 enum spot_kind { SPOT_ABSENT, SPOT_OTHER_PYTHON, SPOT_NAMESPACE, SPOT_SOURCE, SPOT_BYTECODE, SPOT_EXTENSION, SPOT_ZIP };
 
 struct spot {

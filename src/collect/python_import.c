@@ -22,7 +22,9 @@ struct importer {
     struct imports result;
     struct map modules;
     string_list builtins;
+    string_list vendored;     /* what setuptools has put at the end of the path */
     const char *path_changer; /* a file that has run, and may have changed how modules are found */
+    const char *target;       /* the module that was asked for; null for a script */
     bool is_script;
     int depth;
 };
@@ -30,6 +32,7 @@ struct importer {
 struct origin {
     const char *file; /* null for the target */
     size_t line;
+    bool is_own;   /* a package imports it from itself, so a file of that name is what is meant */
     bool is_guess; /* the name may as well be an attribute, or in Python 2 a top-level module */
 };
 
@@ -38,13 +41,15 @@ static const struct imported *import_module(struct importer *importer, const cha
 static void cannot_tell(const struct importer *importer, const char *name, const char *why)
 {
     struct arena *arena = importer->arena;
-    const char *hint = importer->opener->python->was_asked || importer->opener->host->root
+    const char *hint = importer->opener->python->was_asked || importer->opener->host->root || importer->path_changer ||
+                               strchr(name, '.')
                            ? ""
                            : "; --ask-python asks the interpreter";
     opener_cannot_tell(
         importer->opener,
         str_format(arena, "whether %s is found: no file on Python's path holds it, but %s%s", name, why, hint),
-        str_format(arena, "import %s", name));
+        importer->target ? str_format(arena, "import %s", importer->target)
+                         : str_format(arena, "import %s  # after what the script does first", name));
 }
 
 static bool puts_it_there_itself(const struct importer *importer, const char *file, const char *name)
@@ -59,7 +64,9 @@ static void report_absent(struct importer *importer, const char *name, const str
     struct arena *arena = importer->arena;
     const struct python *python = importer->opener->python;
     bool is_top = !strchr(name, '.');
-    const char *code = !is_top ? NULL : importer->path_changer ? importer->path_changer : python->import_hook;
+    const struct imported *top = map_get(&importer->modules, str_until(arena, name, "."));
+    bool depends_on_path = is_top || (top && top->spot.kind == SPOT_NAMESPACE);
+    const char *code = !depends_on_path ? NULL : importer->path_changer ? importer->path_changer : python->import_hook;
     if (puts_it_there_itself(importer, origin.file, name))
         return;
     if (spot->kind == SPOT_ABSENT && code)
@@ -79,28 +86,29 @@ static void load_extension(struct importer *importer, const char *path)
 }
 
 static void follow_statement(struct importer *importer, const char *package, const struct import_statement *statement,
-                             const char *file)
+                             const char *file, bool is_absolute)
 {
     struct arena *arena = importer->arena;
     struct origin origin = {file, statement->line};
-    const struct origin guess = {file, statement->line, true};
     size_t dots = strspn(statement->module, ".");
+    const struct origin guess = {file, statement->line, dots > 0, true};
     const char *name = statement->module + dots;
     for (size_t level = 1; level < dots; level++)
         package = package && strchr(package, '.') ? str_copy(arena, package, (size_t)(strrchr(package, '.') - package))
                                                   : NULL;
-    if (dots && !package)
+    if ((dots && !package) || strlen(statement->module) > PYTHON_LONGEST_NAME)
         return;
     bool is_relative =
         dots ||
-        (package && !version_at_least(importer->opener->python->version, "3") &&
+        (package && !is_absolute &&
          !import_module(importer, str_format(arena, "%s.%s", package, str_until(arena, name, ".")), guess)->is_absent);
     if (is_relative)
         name = *name ? str_format(arena, "%s.%s", package, name) : package;
     if (!*name || !import_module(importer, name, origin)->spot.folders.count)
         return;
     EACH (member, &statement->names)
-        import_module(importer, str_format(arena, "%s.%s", name, member), guess);
+        if (!strchr(member, '.'))
+            import_module(importer, str_format(arena, "%s.%s", name, member), guess);
 }
 
 static void follow_source(struct importer *importer, const char *package, const char *file)
@@ -109,17 +117,25 @@ static void follow_source(struct importer *importer, const char *package, const 
     const char *source = text_decode(arena, host_read_bytes(importer->opener->host, file));
     bool changes_path = str_has(source, "sys.path.") || str_has(source, "sys.path =") ||
                         str_has(source, "sys.path +=") || str_has(source, "sys.path[") ||
-                        str_has(source, "meta_path") || str_has(source, "addsitedir");
+                        str_has(source, "meta_path") || str_has(source, "addsitedir") ||
+                        str_has(source, "from sys import path") ||
+                        (importer->is_script && !importer->depth && str_has(source, "sys.modules"));
     const struct python *python = importer->opener->python;
-    if (changes_path && !importer->path_changer &&
-        (str_has(file, "-packages/") || !path_within(file, python->standard_library)))
+    const char *vendored = path_join(arena, path_folder(arena, path_folder(arena, file)), "setuptools/_vendor");
+    if (changes_path && str_has(source, "'setuptools', '_vendor'"))
+        strings_add_once(arena, &importer->vendored, vendored);
+    else if (changes_path && !importer->path_changer &&
+             (str_has(file, "-packages/") || !path_within(file, python->standard_library)))
         importer->path_changer = file;
     import_list statements = importer->depth < MOST_DEPTH ? python_imports_read(arena, source) : (import_list){0};
+    bool is_absolute = version_at_least(python->version, "3");
+    EACH (statement, &statements)
+        is_absolute |= str_eq(statement->module, "__future__") && strings_have(&statement->names, "absolute_import");
     importer->depth++;
     EACH (statement, &statements) {
         if (importer->is_script && framework_reader(str_until(arena, statement->module, ".")) && importer->depth == 1)
             strings_add_once(arena, &importer->result.frameworks, str_until(arena, statement->module, "."));
-        follow_statement(importer, package, statement, file);
+        follow_statement(importer, package, statement, file, is_absolute);
     }
     importer->depth--;
 }
@@ -184,8 +200,10 @@ static const struct imported *import_module(struct importer *importer, const cha
         module->spot =
             parent ? python_locate(importer->opener->host, importer->opener->python, &parent->spot.folders, dot + 1)
                    : python_locate_top(importer->opener->host, importer->opener->python, name);
+    if (!is_builtin && !parent && !module->spot.kind)
+        module->spot = python_locate(importer->opener->host, importer->opener->python, &importer->vendored, name);
     module->is_absent = !is_builtin && module->spot.kind < SPOT_NAMESPACE;
-    if (module->is_absent && origin.is_guess && !module->spot.kind)
+    if (module->is_absent && origin.is_guess && !(module->spot.kind && origin.is_own))
         return module;
     map_put(arena, &importer->modules, name, module);
     if (!module->is_absent)
@@ -199,7 +217,7 @@ static const struct imported *import_module(struct importer *importer, const cha
 
 struct imports python_import(struct opener *opener, const char *module, const char *script)
 {
-    struct importer importer = {opener, opener->arena, .builtins = opener->python->builtins,
+    struct importer importer = {opener, opener->arena, .builtins = opener->python->builtins, .target = module,
                                 .is_script = script != NULL};
     if (!importer.builtins.count)
         importer.builtins = python_builtins(opener->catalog, process_facts(opener->process));

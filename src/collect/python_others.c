@@ -1,7 +1,7 @@
 #include "collect/python_others.h"
 
 #include "base/path.h"
-#include "base/version.h"
+
 #include "collect/python.h"
 #include "collect/python_find.h"
 #include "formats/shebang.h"
@@ -54,7 +54,7 @@ static void find_places(struct seeker *seeker, const string_list *chosen)
         str_words(arena, host_read_text(host, path_join(arena, home, ".conda/environments.txt")), "\r\n");
     EACH (top, &listed)
         list_add(arena, &tops, top);
-    string_list plain = str_words(arena, "src lib python build build/lib* build/python", " ");
+    string_list plain = str_words(arena, ". src lib python build build/lib* build/python", " ");
     EACH (folder, chosen) {
         for (const char *below = "/*/*/*"; below; below = *below ? below + 2 : NULL) {
             list_add(arena, &tops, str_format(arena, "%s%s", folder, below));
@@ -73,33 +73,36 @@ static void find_places(struct seeker *seeker, const string_list *chosen)
         string_list matches = host_glob(host, path_join(arena, host->cwd, pattern));
         EACH (match, &matches)
             if (host_is_folder(host, match) && !host_exists(host, path_join(arena, match, "__init__.py")))
-                list_add(arena, &seeker->folders, match);
+                list_add(arena, &seeker->folders, path_fold(arena, match));
     }
 }
 
-/* The first folder that holds it and that this interpreter could use. Adds each place to `words`, if that is not null.
+/* The first folder that holds it and that this interpreter could use. Adds each place to the fault, if that is not
+ * null.
  */
 static const char *folder_with(const struct seeker *seeker, const struct python *user, const char *name,
-                               string_list *words)
+                               struct import_fault *fault)
 {
     struct arena *arena = seeker->host->arena;
     const char *usable = NULL;
     struct spot spot = python_locate(seeker->host, user, &seeker->folders, name);
     if (spot.kind >= SPOT_SOURCE) {
         usable = spot.entry;
-        if (words)
-            list_add(arena, words, str_format(arena, "in %s", spot.entry));
+        if (fault)
+            list_add(arena, &fault->elsewhere, str_format(arena, "in %s", spot.entry));
     }
     EACH (python, &seeker->pythons) {
         spot = python == user ? (struct spot){SPOT_ABSENT} : python_locate_top(seeker->host, python, name);
-        if (spot.kind < SPOT_SOURCE)
+        if (spot.kind < SPOT_SOURCE || str_eq(spot.entry, seeker->host->cwd))
             continue;
         bool is_standard = path_within(spot.entry, python->standard_library) && !str_ends(spot.entry, "-packages");
-        if (!usable && !is_standard && version_same_major(python->version, user->version))
+        if (!usable && !is_standard && str_eq(python->version, user->version))
             usable = spot.entry;
-        if (words)
-            list_add(arena, words,
-                     str_format(arena, "for %s (Python %s), in %s", python->program, python->version, spot.entry));
+        if (fault) {
+            list_add(arena, &fault->elsewhere,
+                     str_format(arena, "in %s, for %s (Python %s)", spot.entry, python->program, python->version));
+            fault->is_standard |= is_standard;
+        }
     }
     return usable;
 }
@@ -177,7 +180,7 @@ void python_seek_remedy(const struct collector *collector, const subject_list *s
     EACH (subject, subjects) {
         EACH (fault, &subject->facts.imports.faults) {
             if (!strchr(fault->name, '.'))
-                folder_with(&seeker, own, fault->name, &fault->elsewhere);
+                folder_with(&seeker, own, fault->name, fault);
             any_elsewhere |= fault->elsewhere.count || fault->other_build;
         }
     }

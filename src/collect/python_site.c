@@ -27,10 +27,11 @@ static const char *add_folder(struct builder *builder, const char *folder)
 }
 
 /* These are in most environments, and supply no module beyond distutils. */
-static bool is_known_hook(const char *name)
+static bool is_known_hook(const struct python *python, const char *name)
 {
-    return str_eq(name, "distutils-precedence.pth") || str_eq(name, "_virtualenv.pth") ||
-           str_ends(name, "-nspkg.pth") || str_has(name, "coverage");
+    if (str_ends(name, "-nspkg.pth")) /* Python 3 finds those packages by itself */
+        return version_at_least(python->version, "3");
+    return str_eq(name, "distutils-precedence.pth") || str_eq(name, "_virtualenv.pth") || str_has(name, "coverage");
 }
 
 /* setuptools writes an editable install as a finder with one table of names and folders. Returns whether it is one. */
@@ -59,7 +60,7 @@ static void read_pth_file(struct builder *builder, const char *site, const char 
         if (str_eq(name, "distutils-precedence.pth"))
             map_put(builder->arena, &builder->python->mapped, "distutils",
                     (void *)path_join(builder->arena, site, "setuptools/_distutils"));
-        if (is_code && !is_known_hook(name) && !read_editable(builder, site, line))
+        if (is_code && !is_known_hook(builder->python, name) && !read_editable(builder, site, line))
             builder->python->import_hook = path_join(builder->arena, site, name);
         else if (!is_code && line[0] != '#' && *str_trim(builder->arena, line))
             add_folder(builder, path_join(builder->arena, site, str_trim(builder->arena, line)));
@@ -125,9 +126,6 @@ static void find_customisation(struct builder *builder, const char *name)
 void python_build_path(struct host *host, const struct python_layout *layout, struct python *python)
 {
     struct builder builder = {host, host->arena, python, path_name(layout->standard_library)};
-    const char *safe_path = host_getenv(host, "PYTHONSAFEPATH");
-    if (!(safe_path && *safe_path && version_at_least(python->version, "3.11")))
-        add_folder(&builder, ".");
     const char *variable = host_getenv(host, "PYTHONPATH");
     string_list entries = str_split(host->arena, variable && *variable ? variable : NULL, ":");
     EACH (entry, &entries)
@@ -151,4 +149,13 @@ void python_build_path(struct host *host, const struct python_layout *layout, st
     }
     find_customisation(&builder, "sitecustomize");
     find_customisation(&builder, "usercustomize");
+    const char *safe_path = host_getenv(host, "PYTHONSAFEPATH");
+    if (safe_path && *safe_path && version_at_least(python->version, "3.11"))
+        return;
+    /* The current folder comes last of all, at the front, and stays apart: a script puts its own there. */
+    string_list rest = python->path;
+    python->path = (string_list){0};
+    list_add(host->arena, &python->path, host->cwd);
+    EACH (entry, &rest)
+        list_add(host->arena, &python->path, entry);
 }

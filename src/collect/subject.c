@@ -39,8 +39,9 @@ static enum file_role role_of(struct collector *collector, const char *path)
     if (elf->has_magic && !elf->damage)
         return elf_is_program(elf) ? ROLE_PROGRAM : ROLE_LIBRARY;
     if (by_name != ROLE_LIBRARY && pe_machine(elf->source))
-        return no_role(collector, path,
-                       "is a Windows file; to check a DLL's architecture, use --host PROGRAM.exe with it");
+        return no_role(
+            collector, path,
+            "is a Windows file; to check a DLL's architecture, name it with a Windows program as its --host");
     if (str_ends(path, ".ipynb"))
         return no_role(collector, path, "is a notebook; name the modules that it imports with -m");
     bool is_other_elf = elf->damage == ELF_WRONG_TYPE && (elf->type == ET_REL || elf->type == ET_CORE);

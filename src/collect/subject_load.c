@@ -27,7 +27,8 @@ static void note_static_host(struct arena *arena, const struct subject *subject,
 
 static bool starts_jvm(const struct subject *subject)
 {
-    return subject->follows_imports && subject->facts.is_module && str_eq(subject->facts.label, "jpype");
+    return subject->follows_imports && subject->facts.is_module &&
+           (str_eq(subject->facts.label, "jpype") || str_starts(subject->facts.label, "jpype."));
 }
 
 static void follow_imports(struct opener *opener, const struct subject *subject, struct imports *imports)

@@ -12,6 +12,8 @@
 
 static bool is_module_name(const char *name)
 {
+    if (strlen(name) > PYTHON_LONGEST_NAME)
+        return false;
     bool at_start = true;
     for (; *name; name++) {
         unsigned char letter = (unsigned char)*name;
@@ -45,6 +47,13 @@ static void find_framework(struct collector *collector, struct subject *subject,
     if (subject->installation) {
         subject->installation->facts.module = module;
         facts->framework = &subject->installation->facts;
+        const char *inner = strchr(facts->label, '.');
+        if (inner && !python_locate(collector->host, facts->python, &(string_list){&package, 1, 1},
+                                    str_until(arena, inner + 1, "."))
+                          .kind)
+            cannot_tell(arena, subject,
+                        str_format(arena, "whether %s exists: no file holds it, but %s makes modules in its code",
+                                   facts->label, title));
         facts->title = facts->framework->version ? str_format(arena, "%s %s", title, facts->framework->version) : title;
     } else if (package) {
         cannot_tell(arena, subject,
@@ -111,7 +120,7 @@ static const char *python_of_script(struct host *host, const char *script)
                               ? env_call_read(host->arena, line->argument).command
                           : line ? line->interpreter
                                  : NULL;
-    return program && str_starts(path_name(program), "python") ? str_trim(host->arena, program) : NULL;
+    return program ? str_trim(host->arena, program) : NULL;
 }
 
 struct subject *subject_from_script(struct collector *collector, const char *script, const char *python_name)

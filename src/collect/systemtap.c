@@ -91,6 +91,15 @@ const struct kernel *systemtap_collect(struct host *host, const char *program)
     kernel->build_id = notes_build_id(arena, notes_read(arena, host_read_bytes(host, "/sys/kernel/notes")));
     kernel->package_version = package_version(host, kernel);
     kernel->distribution = distribution_of(host);
+    /* In a container, under WSL, or with a kernel of another flavour, this distribution has no such package. */
+    bool is_red_hats = (str_has(kernel->release, ".el") || str_has(kernel->release, ".fc")) &&
+                       !strchr(kernel->release, '+') && !str_has(kernel->release, "uek") &&
+                       !str_has(kernel->release, ".rt");
+    bool is_ubuntus = host_exists(host, "/proc/version_signature");
+    if (str_eq(kernel->distribution, "rhel")
+            ? !is_red_hats
+            : !kernel->package_version || is_ubuntus != str_eq(kernel->distribution, "ubuntu"))
+        kernel->distribution = NULL;
     kernel->searched = candidates(host, kernel);
     EACH (path, &kernel->searched)
         for (size_t i = 0; i < COUNT(suffixes); i++)

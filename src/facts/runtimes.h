@@ -10,6 +10,7 @@ struct import_fault {
     const char *other_build; /* an extension module of that name for another Python, or null */
     const char *built_for;   /* that Python's version, or null */
     string_list elsewhere;   /* where else it is installed, in words */
+    bool is_standard;        /* another Python has it in its standard library */
 };
 
 typedef LIST(struct import_fault *) import_fault_list;
@@ -64,7 +65,7 @@ struct kernel {
     const char *release;
     const char *build_id; /* null if the kernel does not show it */
     const char *package_version;
-    const char *distribution; /* "debian", "ubuntu", "rhel", or null */
+    const char *distribution; /* "debian", "ubuntu" or "rhel", if it is the standard kernel of that; or null */
     string_list searched;
     LIST(const struct kernel_image *) images;
     bool has_headers;

@@ -125,7 +125,7 @@ import_list python_imports_read(struct arena *arena, const char *source)
         if (scanner.indent) {
             guarded.indent = guarded.indent ? guarded.indent : scanner.indent;
             if (scanner.indent == guarded.indent && guarded.in_handler)
-                guarded.handler_raises = str_starts(text, "raise");
+                guarded.handler_raises = str_starts(text, "raise") || str_starts(text, "sys.exit ");
             else if (scanner.indent == guarded.indent)
                 add_line(arena, &guarded.imports, &scanner);
         } else if (guarded.is_open && (str_starts(text, "except ") || str_starts(text, "except:"))) {

@@ -11,5 +11,6 @@ struct import_statement {
 
 typedef LIST(const struct import_statement *) import_list;
 
-/* Those at the top level, and in a `try` there whose handlers all raise. What a condition guards is left out. */
+/* Those at the top level, and in a `try` there whose handlers all raise or exit. What a condition guards is left out.
+ */
 import_list python_imports_read(struct arena *arena, const char *source);

@@ -33,11 +33,9 @@ static void advise_other_tools(const struct judge *judge, struct finding *findin
         dropped = !dropped && first && !supports(row, capability) ? row : dropped;
     }
     if (first)
-        judge_suggest(judge, finding,
-                      "use Nsight Compute %s or newer%s, which came with CUDA %s; for a timeline, use nsys",
-                      row_get(first, "version"),
-                      dropped ? str_format(judge->arena, " but older than %s", row_get(dropped, "version")) : "",
-                      row_get(first, "cuda"));
+        judge_suggest(judge, finding, "use Nsight Compute %s or newer (from CUDA %s on)%s; for a timeline, use nsys",
+                      row_get(first, "version"), row_get(first, "cuda"),
+                      dropped ? str_format(judge->arena, ", but older than %s", row_get(dropped, "version")) : "");
     if (supports(rows->items[0], capability))
         judge_suggest(judge, finding, "use nvprof, which every CUDA up to 12.9 has");
     if (!finding->fixes.count)

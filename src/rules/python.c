@@ -1,4 +1,5 @@
 /* Modules that Python does not find, or finds only built for another Python. */
+#include "base/path.h"
 #include "facts/match.h"
 #include "rules/install.h"
 #include "rules/wording.h"
@@ -66,6 +67,14 @@ static struct finding *start_finding(const struct judge *judge, const struct imp
                          python->program);
 }
 
+static bool is_standard(const struct judge *judge, const struct import_fault *fault)
+{
+    static const char only_in_some[] = " tkinter Tkinter ensurepip winreg msvcrt winsound urllib2 distutils ";
+    bool by_standard = fault->importer && path_within(fault->importer, judge->target->python->standard_library) &&
+                       !str_has(fault->importer, "-packages/");
+    return fault->is_standard || by_standard || str_has(only_in_some, str_format(judge->arena, " %s ", fault->name));
+}
+
 static void explain_fault(const struct judge *judge, const struct import_fault *fault)
 {
     struct arena *arena = judge->arena;
@@ -83,17 +92,27 @@ static void explain_fault(const struct judge *judge, const struct import_fault *
         evidence_add(arena, &finding->evidence, "searched", "the path of Python %s: %s", target->python->version,
                      strings_join(arena, &target->python->path, ", "));
     for (size_t i = 0; i < fault->elsewhere.count && i < MOST_PLACES; i++)
-        evidence_add(arena, &finding->evidence, "found", "it %s", fault->elsewhere.items[i]);
+        evidence_add(arena, &finding->evidence, "found", "%s %s", fault->name, fault->elsewhere.items[i]);
     if (target->other_pip)
         evidence_add(arena, &finding->evidence, "note", "the pip on PATH belongs to another interpreter: %s",
                      target->other_pip);
     if (target->remedy)
         offer_remedy(judge, finding);
+    if (target->remedy && target->remedy->folders.count && str_ends(list_last(&target->remedy->folders), "-packages"))
+        evidence_add(arena, &finding->evidence, "avoid",
+                     "keeping that PYTHONPATH for other work: all its packages come before the interpreter's own");
     if (fault->other_build)
         judge_suggest(judge, finding, "install or build %s again with %s", str_until(arena, fault->name, "."),
                       target->python->program);
+    else if (is_standard(judge, fault))
+        judge_suggest(judge, finding,
+                      "it belongs to a standard library, so do not look for it on PyPI: use a Python that has it, or "
+                      "the distribution's package, such as python3-tk");
     else
         advise_installing(judge, finding, fault->name);
+    if (!fault->importer && str_ends(target->label, ".py"))
+        judge_advise(judge, finding, "for a file, leave out -m", command_of(arena, "whyload check", target->label),
+                     false);
     if (!fault->other_build && !fault->elsewhere.count)
         judge_suggest(judge, finding, "if it is in another environment or folder, name that with --python or --search");
 }

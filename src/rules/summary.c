@@ -106,13 +106,18 @@ void rule_summary(const struct judge *judge)
                      target->python->version);
     else if (target->python)
         evidence_add(arena, &summary->evidence, "found", "%s, for %s (Python %s)",
-                     target->imports.found ? target->imports.found : "them", target->python->program,
+                     target->imports.found ? target->imports.found : "each module", target->python->program,
                      target->python->version);
     else if (program && judge->load->target->object && judge->load->target->object != program)
         evidence_add(arena, &summary->evidence, target->is_library ? "host" : "runs", "%s%s", program->tidy_path,
                      target->is_library || judge->load->target->object->is_shim
                          ? ""
                          : "; what the script itself starts or imports is not checked");
+    if (target->profiler && judge_expects_gpu(judge))
+        evidence_add(arena, &summary->evidence, "supports", "a GPU here");
+    if (target->kernel)
+        evidence_add(arena, &summary->evidence, "has", "the debug information and headers of kernel %s",
+                     target->kernel->release);
     cite_folders(judge, summary);
     if (target->framework && judge_expects_gpu(judge))
         cite_absent_options(judge, summary);

@@ -8,9 +8,13 @@ static void advise_package(const struct judge *judge, struct finding *finding, c
     const char *exact = kernel->package_version ? str_format(arena, "=%s", kernel->package_version) : "";
     bool is_ubuntu = str_eq(kernel->distribution, "ubuntu");
     string_list command = {0};
-    const char *source = "";
+    const char *source = ", from whoever built the kernel: it is not this distribution's standard one";
     if (str_eq(kernel->distribution, "rhel")) {
-        command = command_of(arena, for_headers ? "dnf install" : "dnf debuginfo-install",
+        bool has_dnf = !str_has(kernel->release, ".el7");
+        command = command_of(arena,
+                             for_headers ? (has_dnf ? "dnf install" : "yum install")
+                             : has_dnf   ? "dnf debuginfo-install"
+                                         : "debuginfo-install",
                              str_format(arena, "kernel%s-%s", for_headers ? "-devel" : "", kernel->release));
         source = for_headers ? "" : str_format(arena, ", kernel-debuginfo-%s", kernel->release);
     } else if (kernel->distribution) {

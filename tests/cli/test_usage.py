@@ -85,6 +85,7 @@ def test_every_finding_has_help_and_no_help_is_left_over():
         "libstdcxx-ng",
         "nvidia-smi",
         "jax-cuda",
+        "debuginfo-install",
         "nvidia-cuda-nvcc",
         "nvidia-nvvm",
     }

@@ -216,7 +216,14 @@ def test_a_script(venv):
 
 
 @pytest.mark.parametrize(
-    "arguments", [["-m", "a-b"], ["-m", "a."], ["check", "none.py"], ["-m", "os", "--ask-python", "--root", "/"]]
+    "arguments",
+    [
+        ["-m", "a-b"],
+        ["-m", "a."],
+        ["-m", "os." * 40000 + "os"],
+        ["check", "none.py"],
+        ["-m", "os", "--ask-python", "--root", "/"],
+    ],
 )
 def test_wrong_usage(arguments):
     done = run_whyload(*arguments)
@@ -234,3 +241,56 @@ def test_a_vendors_embedded_python_2(world):
     world.write(f"{library}/site-packages/vendor/__init__.py", "import constants")
     world.library(f"{library}/site-packages/vendor/constantsmodule.so", needs=["libsolver.so"])
     assert world.check(*target).only("library-missing")["libraries"] == ["libsolver.so"]
+    world.write(f"{library}/constants.py", "")
+    world.write(f"{library}/__future__.py", "")
+    world.write(
+        f"{library}/site-packages/vendor/__init__.py", "from __future__ import absolute_import\nimport constants"
+    )
+    assert world.check(*target).verdict == "ok"
+
+
+def test_the_folder_that_setuptools_adds_to_the_path(venv):
+    folder = "os.path.join(os.path.dirname(__path__[0]), 'setuptools', '_vendor')"
+    source = f"import sys, os\nsys.path.append({folder})\nimport inner"
+    venv.write(
+        {"setuptools/__init__.py": source, "setuptools/_vendor/inner.py": "", "user.py": "import setuptools, gone"}
+    )
+    assert [venv.agree(name).verdict for name in ("setuptools", "user")] == ["ok", "broken"]
+
+
+@pytest.mark.parametrize("options", [[], ["--ask-python"]])
+def test_a_script_in_a_subfolder_needs_the_current_one_on_the_path(venv, options):
+    venv.write({"tools/run.py": "import top", "top.py": ""}, venv.cwd)
+    assert not venv.starts("tools/run.py")
+    assert f"PYTHONPATH={venv.cwd}" in commands(venv.check("tools/run.py", *options).only("python-module-off-path"))
+    venv.env["PYTHONPATH"] = "."
+    assert (venv.starts("tools/run.py"), venv.check("tools/run.py", *options).verdict) == (True, "ok")
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import sys\nsys.path.insert(0, 'vendor')\nimport space.two",
+        "from sys import path\npath.append('vendor/space')\nimport two",
+        "import sys\nfor name in ['made']:\n    sys.modules[name] = sys\nimport made",
+        "from package import speed",
+    ],
+)
+def test_a_script_that_runs_is_never_called_broken(venv, source):
+    venv.write(
+        {"space/one.py": "", "package/__init__.py": "speed = 1", "package/speed.cpython-36m-x86_64-linux-gnu.so": ""}
+    )
+    venv.write({"run.py": source, "vendor/space/two.py": ""}, venv.cwd)
+    assert (venv.starts("run.py"), venv.check("run.py").ids()) == (True, [])
+
+
+def test_a_wrapper_in_a_scripts_first_line(venv):
+    venv.write(
+        {"wrapper": f'#!/bin/sh\nexec {venv.python} "$@"', "run.py": f"#!{venv.cwd}/wrapper\nimport gone"}, venv.cwd
+    )
+    (venv.cwd / "wrapper").chmod(0o755)
+    assert whyload("check", "run.py", cwd=venv.cwd).verdict == "unknown"
+
+
+def test_a_standard_module_is_not_sought_on_pypi(venv):
+    assert "pip install" not in venv.agree("winreg").findings[0]["fixes"][0]["summary"]

@@ -8,6 +8,7 @@ from support.whyload import commands, evidence
 
 STAP = "/usr/bin/stap"
 RELEASE = "6.1.0-18-amd64"
+ROCKY = "5.14.0-362.el9_3.x86_64"
 DEBUG_FILE = f"/usr/lib/debug/boot/vmlinux-{RELEASE}"
 RUNNING, OTHER = "ab" * 20, "cd" * 20
 
@@ -77,8 +78,8 @@ def test_a_file_of_the_right_name_that_will_not_do(world, build_id, debug, words
             [f"linux-image-{RELEASE}-dbgsym=6.8.0-45.45~22.04.1", f"linux-headers-{RELEASE}=6.8.0-45.45~22.04.1"],
         ),
         (
-            {"/etc/os-release": 'ID="rocky"\nID_LIKE="rhel fedora"\n'},
-            [f"debuginfo-install kernel-{RELEASE}", f"kernel-devel-{RELEASE}"],
+            {"/etc/os-release": 'ID="rocky"\nID_LIKE="rhel fedora"\n', "/proc/sys/kernel/osrelease": f"{ROCKY}\n"},
+            [f"debuginfo-install kernel-{ROCKY}", f"kernel-devel-{ROCKY}"],
         ),
         (
             {"/proc/version": f"Linux version {RELEASE} (Debian 6.1.32-48squeeze4) (gcc) #1 SMP\n"},
@@ -113,3 +114,9 @@ def test_what_cannot_be_read_is_unknown(world):
     world.env.clear()
     world.write(f"/boot/vmlinux-{RELEASE}.xz", b"\xfd7zXZ")
     assert world.check(STAP).verdict == "unknown"
+
+
+def test_no_package_is_named_for_a_kernel_from_elsewhere(world):
+    world.write("/proc/sys/kernel/osrelease", f"{ROCKY}\n")
+    world.write("/proc/version", f"Linux version {ROCKY} (gcc) #1 SMP\n")
+    assert [commands(each) for each in world.check(STAP).findings] == ["", ""]
