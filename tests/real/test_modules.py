@@ -59,7 +59,7 @@ def test_each_top_level_module_agrees_with_a_real_import(environment, tmp_path, 
         outcomes[name] = (truth, verdict)
     record_property("asked", asked)
     assert len(asked) < 10, asked
-    record_property("truths", Counter(truth for truth, _ in outcomes.values()))
+    record_property("truths", dict(Counter(truth for truth, _ in outcomes.values())))
     assert len(outcomes) > 200
     missed = dict.fromkeys(BEHIND_A_CONDITION if environment == "python-2.7" else [], ("broken", "ok"))
     assert {name: pair for name, pair in outcomes.items() if pair[0] not in (pair[1], "unrelated")} == missed
