@@ -55,8 +55,8 @@ static void cannot_tell(const struct importer *importer, const char *name, const
 static bool puts_it_there_itself(const struct importer *importer, const char *file, const char *name)
 {
     const char *source = file ? host_read_text(importer->opener->host, file) : NULL;
-    return str_has(source, str_format(importer->arena, "sys.modules['%s'] =", name)) ||
-           str_has(source, str_format(importer->arena, "sys.modules[\"%s\"] =", name));
+    return str_has(source, str_format(importer->arena, "modules['%s'] =", name)) ||
+           str_has(source, str_format(importer->arena, "modules[\"%s\"] =", name));
 }
 
 static void report_absent(struct importer *importer, const char *name, const struct spot *spot, struct origin origin)

@@ -127,7 +127,14 @@ def test_jpype_starts_with_the_java_home_that_is_printed():
         "--tmpfs",
         "/usr/lib/jvm",
     ]
-    moved += ["--ro-bind", os.path.realpath(f"/usr/lib/jvm/{min(homes)}"), "/opt/an-ide/jbr"]
+    moved += [
+        "--ro-bind",
+        os.path.realpath(f"/usr/lib/jvm/{min(homes)}"),
+        "/opt/an-ide/jbr",
+        "--ro-bind",
+        WHYLOAD,
+        WHYLOAD,
+    ]
     env = {"JAVA_HOME": "/opt/an-ide/jbr/bin"}
     assert "JVMNotFoundException" in run(*moved, "/bin/sh", "-c", start, env=env).stderr
     finding = read_report(run(*moved, WHYLOAD, "--json", "-m", "jpype", "--python", python, env=env)).only(
