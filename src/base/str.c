@@ -74,6 +74,15 @@ bool str_eq(const char *text, const char *other)
     return text && other && *text == *other && (text == other || strcmp(text, other) == 0);
 }
 
+bool str_has_word(const char *words, const char *word)
+{
+    size_t length = word ? strcspn(word, " ") : 0;
+    for (const char *at = length && words && !word[length] ? strstr(words, word) : NULL; at; at = strstr(at + 1, word))
+        if ((at == words || at[-1] == ' ') && (!at[length] || at[length] == ' '))
+            return true;
+    return false;
+}
+
 const char *str_after(const char *text, const char *prefix)
 {
     if (!text || !prefix)
@@ -140,6 +149,13 @@ string_list str_split(struct arena *arena, const char *text, const char *separat
 string_list str_words(struct arena *arena, const char *text, const char *separators)
 {
     return split(arena, text, separators, false);
+}
+
+string_list strings_of_one(struct arena *arena, const char *text)
+{
+    string_list list = {0};
+    list_add(arena, &list, text);
+    return list;
 }
 
 bool strings_have(const string_list *list, const char *text)

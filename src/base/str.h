@@ -22,6 +22,8 @@ bool str_eq(const char *text, const char *other);
 bool str_starts(const char *text, const char *prefix);
 bool str_ends(const char *text, const char *suffix);
 bool str_has(const char *text, const char *part);
+/* Whether it is one of these words, which spaces part. */
+bool str_has_word(const char *words, const char *word);
 /* What follows the prefix, or null if the text does not start with it. */
 const char *str_after(const char *text, const char *prefix);
 
@@ -32,6 +34,7 @@ size_t str_distance(struct arena *arena, const char *text, const char *other);
 string_list str_split(struct arena *arena, const char *text, const char *separators);
 string_list str_words(struct arena *arena, const char *text, const char *separators);
 
+string_list strings_of_one(struct arena *arena, const char *text);
 bool strings_have(const string_list *list, const char *text);
 void strings_add_once(struct arena *arena, string_list *list, const char *text);
 void strings_sort(string_list *list);

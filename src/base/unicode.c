@@ -20,13 +20,20 @@ size_t utf8_decode(const char *text, uint32_t *code)
     return *code < least[length] || *code > 0x10ffff || surrogate ? 0 : length;
 }
 
-void utf8_encode(struct buffer *out, uint32_t code)
+size_t utf8_write(uint32_t code, char *out)
 {
     static const uint32_t lead[] = {0, 0xc0, 0xe0, 0xf0};
     unsigned tail = (unsigned)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    buffer_add_char(out, (char)(lead[tail] | code >> (6 * tail)));
-    while (tail--)
-        buffer_add_char(out, (char)(0x80 | (code >> (6 * tail) & 0x3f)));
+    out[0] = (char)(lead[tail] | code >> (6 * tail));
+    for (unsigned i = 1; i <= tail; i++)
+        out[i] = (char)(0x80 | (code >> (6 * (tail - i)) & 0x3f));
+    return tail + 1;
+}
+
+void utf8_encode(struct buffer *out, uint32_t code)
+{
+    char bytes[4];
+    buffer_add_bytes(out, bytes, utf8_write(code, bytes));
 }
 
 uint32_t utf16_join(uint32_t high, uint32_t low)

@@ -4,6 +4,7 @@
 #include "collect/startup.h"
 #include "facts/launchers.h"
 #include "formats/text.h"
+#include "formats/unit_file.h"
 #include "host/file.h"
 #include "host/folder.h"
 #include "host/other_process.h"
@@ -44,24 +45,26 @@ string_list launcher_add_pam(struct host *host, const char *service, const strin
 static void read_crontab(struct host *job, const char *path)
 {
     string_list lines = str_words(job->arena, host_read_text(job, path), "\n");
+    string_list assignments = {0};
     EACH (line, &lines) {
         const char *start = line + strspn(line, " \t");
         const char *name = str_copy(job->arena, start, shell_name_length(start));
         const char *sign = start + strlen(name) + strspn(start + strlen(name), " \t");
         if (*name && *sign == '=')
-            host_setenv(job, name, text_setting(job->arena, line, name));
+            list_add(job->arena, &assignments,
+                     str_format(job->arena, "%s=%s", name, text_setting(job->arena, line, name)));
     }
+    host_put_all(job, &assignments);
 }
 
 static struct launcher_model cron_model(struct host *host)
 {
     struct account account = account_of(host);
     account.shell = "/bin/sh";
-    string_list given = account_environment(host->arena, &account, "/usr/bin:/bin");
+    string_list given = account_environment(host->arena, &account, BARE_PATH);
     struct host *job = host_fork(host);
     job->environment = launcher_add_pam(host, host_exists(host, "/etc/pam.d/crond") ? "crond" : "cron", &given);
-    EACH (assignment, &given) /* cron's own come after PAM's */
-        host_putenv(job, assignment);
+    host_put_all(job, &given); /* cron's own come after PAM's */
     const char *spool = host_exists(host, "/var/spool/cron/crontabs") ? "/var/spool/cron/crontabs" : "/var/spool/cron";
     const char *crontab = path_join(host->arena, spool, account.name ? account.name : "");
     read_crontab(job, crontab);
@@ -72,33 +75,19 @@ static struct launcher_model cron_model(struct host *host)
         .doubt = is_hidden ? "variables at the top of the crontab, which only `crontab -l` may read" : NULL};
 }
 
-static void read_systemd_defaults(struct host *service, const char *path)
-{
-    struct arena *arena = service->arena;
-    string_list lines = str_words(arena, host_read_text(service, path), "\n");
-    EACH (line, &lines) {
-        const char *at = str_after(str_trim(arena, line), "DefaultEnvironment=");
-        for (; at && *at; at += strspn(at, " \t")) {
-            bool is_quoted = *at == '"' || *at == '\'';
-            const char *word = str_until(arena, at + is_quoted, !is_quoted ? " \t" : *at == '"' ? "\"" : "'");
-            if (strchr(word, '='))
-                host_putenv(service, word);
-            at += is_quoted + strlen(word);
-            at += *at != '\0';
-        }
-    }
-}
-
 static struct launcher_model systemd_model(struct host *host)
 {
-    struct account account = account_of(host);
-    struct host *service = host_fork(host);
-    service->environment =
-        account_environment(host->arena, &account, "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin");
-    read_systemd_defaults(service, "/etc/systemd/system.conf");
+    struct arena *arena = host->arena;
+    string_list defaults = {0};
+    unit_file_add_values(arena, host_read_bytes(host, "/etc/systemd/system.conf"), "DefaultEnvironment", &defaults);
     string_list more = host_glob(host, "/etc/systemd/system.conf.d/*.conf");
     EACH (path, &more)
-        read_systemd_defaults(service, path);
+        unit_file_add_values(arena, host_read_bytes(host, path), "DefaultEnvironment", &defaults);
+    struct account account = account_of(host);
+    struct host *service = host_fork(host);
+    service->environment = account_environment(arena, &account, ROOTS_PATH);
+    string_list assignments = unit_file_assignments(arena, &defaults);
+    host_put_all(service, &assignments);
     return (struct launcher_model){service->environment};
 }
 
@@ -107,9 +96,7 @@ static struct launcher_model ssh_model(struct host *host)
     struct arena *arena = host->arena;
     struct account account = account_of(host);
     string_list given =
-        account_environment(arena, &account,
-                            host->uid == 0 ? "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
-                                           : "/usr/local/bin:/usr/bin:/bin:/usr/games");
+        account_environment(arena, &account, host->uid == 0 ? ROOTS_PATH : "/usr/local/bin:/usr/bin:/bin:/usr/games");
     given = launcher_add_pam(host, "sshd", &given);
     struct shell *shell = shell_new(host, &given, false);
     shell_define(shell, "SSH_CLIENT", SHELL_UNSEEN);

@@ -1,7 +1,8 @@
 /* What sudo keeps of an environment, by the plain Defaults lines of its sudoers files. */
 #include "base/path.h"
 #include "collect/launcher.h"
-#include "collect/startup.h"
+#include "collect/login.h"
+#include "collect/shell.h"
 #include "host/file.h"
 #include "host/folder.h"
 
@@ -65,7 +66,7 @@ static bool read_policy(struct host *host, struct policy *policy)
 {
     const char *user = account_of(host).name;
     if (!read_sudoers(host, "/etc/sudoers", user, policy)) {
-        policy->secure_path = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+        policy->secure_path = ROOTS_PATH;
         return false;
     }
     EACH (name, &host_list(host, "/etc/sudoers.d")->names)

@@ -3,32 +3,23 @@
 enum { MOST_TYPOS = 2 };
 
 /* Whole names only: NVIDIA_API_KEY starts as the container runtime's do, and JAVA_TOOL_OPTIONS holds passwords. */
-static const char lists[] = " LD_LIBRARY_PATH LD_PRELOAD PATH PYTHONPATH CLASSPATH ";
+static const char lists[] = "LD_LIBRARY_PATH LD_PRELOAD PATH PYTHONPATH CLASSPATH";
 static const char others[] =
-    " LD_BIND_NOW LD_HWCAP_MASK GLIBC_TUNABLES"
+    "LD_BIND_NOW LD_HWCAP_MASK GLIBC_TUNABLES"
     " CUDA_HOME CUDA_PATH CUDA_ROOT CUDA_VISIBLE_DEVICES CUDA_DEVICE_ORDER CUDA_MODULE_LOADING CUDA_FORCE_PTX_JIT"
     " CUDA_DISABLE_PTX_JIT CUDNN_HOME CUDNN_PATH CUDNN_ROOT NVIDIA_VISIBLE_DEVICES NVIDIA_DRIVER_CAPABILITIES"
     " XLA_FLAGS JAX_PLATFORMS JAX_SKIP_CUDA_CONSTRAINTS_CHECK"
     " PYTHONHOME PYTHONNOUSERSITE PYTHONUSERBASE PYTHONSAFEPATH VIRTUAL_ENV CONDA_PREFIX PYENV_VERSION"
-    " JAVA_HOME SYSTEMTAP_DEBUGINFO_PATH ";
-
-static bool has_word(const char *words, const char *name)
-{
-    size_t length = strcspn(name, " ");
-    for (const char *at = length && !name[length] ? strstr(words, name) : NULL; at; at = strstr(at + 1, name))
-        if (at[-1] == ' ' && at[length] == ' ')
-            return true;
-    return false;
-}
+    " JAVA_HOME SYSTEMTAP_DEBUGINFO_PATH";
 
 bool variable_is_list(const char *name)
 {
-    return has_word(lists, name);
+    return str_has_word(lists, name);
 }
 
 bool variable_bears_on_loading(const char *name)
 {
-    return has_word(lists, name) || has_word(others, name);
+    return str_has_word(lists, name) || str_has_word(others, name);
 }
 
 /* Names with something before or after the right one, such as DYLD_LIBRARY_PATH, are other variables or saved copies.

@@ -18,7 +18,7 @@ static int enter_root(struct host *host, const char *root)
         return *root ? -errno : -ENOENT;
     host->root = root;
     host->cwd = "/";
-    host_setenv(host, "PATH", "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin");
+    host_setenv(host, "PATH", ROOTS_PATH);
     return 0;
 }
 
@@ -77,6 +77,22 @@ void host_putenv(struct host *host, const char *assignment)
 {
     const char *name = str_until(host->arena, assignment, "=");
     host_setenv(host, name, value_in(assignment, name));
+}
+
+void host_put_all(struct host *host, const string_list *assignments)
+{
+    struct arena *arena = host->arena;
+    struct map last = {0};
+    for (size_t i = 0; i < assignments->count; i++)
+        map_put(arena, &last, str_until(arena, assignments->items[i], "="), (void *)&assignments->items[i]);
+    string_list kept = {0};
+    EACH (assignment, &host->environment)
+        if (!map_get(&last, str_until(arena, assignment, "=")))
+            list_add(arena, &kept, assignment);
+    for (size_t i = 0; i < assignments->count; i++)
+        if (map_get(&last, str_until(arena, assignments->items[i], "=")) == &assignments->items[i])
+            list_add(arena, &kept, assignments->items[i]);
+    host->environment = kept;
 }
 
 bool host_is_administrator(void)

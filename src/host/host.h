@@ -7,6 +7,9 @@
 
 #include <sys/types.h>
 
+#define ROOTS_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+#define BARE_PATH "/usr/bin:/bin" /* as cron gives it */
+
 struct host_shared;
 
 struct host {
@@ -37,6 +40,8 @@ const char *host_getenv(const struct host *host, const char *name);
 /* A null value unsets it. */
 void host_setenv(struct host *host, const char *name, const char *value);
 void host_putenv(struct host *host, const char *assignment);
+/* The same for each, in one pass however many they are. */
+void host_put_all(struct host *host, const string_list *assignments);
 
 /* Whether we have the capability that a container takes from root. */
 bool host_is_administrator(void);

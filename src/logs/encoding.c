@@ -1,6 +1,6 @@
 #include "logs/encoding.h"
 
-#include "base/arena.h"
+#include "base/unicode.h"
 
 #include <string.h>
 
@@ -66,14 +66,5 @@ size_t encoding_narrow(enum encoding encoding, const unsigned char *unit, char *
 {
     bool is_big = encoding == ENCODING_UTF16_BIG;
     unsigned code = (unsigned)unit[!is_big] << 8 | unit[is_big];
-    if (code < 0x80 || (code & 0xf800) == 0xd800) {
-        out[0] = (char)(code < 0x80 ? code : ' ');
-        return 1;
-    }
-    size_t length = 0;
-    if (code >= 0x800)
-        out[length++] = (char)(0xe0 | code >> 12);
-    out[length++] = (char)((code >= 0x800 ? 0x80 : 0xc0) | (code >> 6 & 0x3f));
-    out[length++] = (char)(0x80 | (code & 0x3f));
-    return length;
+    return utf8_write((code & 0xf800) == 0xd800 ? ' ' : code, out);
 }

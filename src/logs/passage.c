@@ -159,13 +159,8 @@ static void skip_between_strings(struct decoder *decoder)
 
 static void put(struct passage *passage, uint32_t code, size_t origin)
 {
-    static const uint32_t lead[] = {0, 0xc0, 0xe0, 0xf0};
-    unsigned tail = (unsigned)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    for (unsigned i = 0; i <= tail; i++) {
-        uint32_t bits = code >> (6 * (tail - i));
-        passage->origins[passage->length] = (uint32_t)origin;
-        passage->text[passage->length++] = (char)(i ? 0x80 | (bits & 0x3f) : lead[tail] | bits);
-    }
+    for (size_t left = utf8_write(code, passage->text + passage->length); left; left--)
+        passage->origins[passage->length++] = (uint32_t)origin;
 }
 
 void passage_decode(struct passage *passage, const char *raw, size_t size)

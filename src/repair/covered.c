@@ -6,7 +6,7 @@
 #include "host/find.h"
 #include "host/write.h"
 #include "repair/changes.h"
-#include "repair/faults.h"
+#include "repair/comparison.h"
 #include "repair/views.h"
 
 static bool is_kernel_of(struct host *host, const struct carrier *kernel, const struct carrier *own)
@@ -79,7 +79,7 @@ static bool clears(struct host *host, const struct question *question, action_li
 static const struct fix *way_to_start(struct arena *arena, const struct journal *journal, const struct carrier *carrier)
 {
     const char *step = "start the launcher in the program's place";
-    string_list command = command_of(arena, "", carrier->path);
+    string_list command = strings_of_one(arena, carrier->path);
     if (carrier->kind == CARRIER_CONDA) {
         step = "activate the environment";
         command = command_of(arena, "conda activate", carrier->subject);

@@ -39,7 +39,7 @@ static string_list kernel_folders(struct host *host, const char *python)
 
 static string_list specifications_named(struct host *host, const char *name, const char *python)
 {
-    string_list folders = strchr(name, '/') ? command_of(host->arena, "", host->cwd) : kernel_folders(host, python);
+    string_list folders = strchr(name, '/') ? strings_of_one(host->arena, host->cwd) : kernel_folders(host, python);
     string_list found = {0};
     EACH (folder, &folders) {
         const char *path = path_join(host->arena, folder, name);

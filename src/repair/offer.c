@@ -1,6 +1,6 @@
 /* `check` names `whyload fix` where one of the proved fixes is within a repair's limits. */
+#include "repair/comparison.h"
 #include "repair/covered.h"
-#include "repair/faults.h"
 #include "repair/plan.h"
 #include "repair/vet.h"
 

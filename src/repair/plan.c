@@ -5,7 +5,7 @@
 #include "host/find.h"
 #include "host/write.h"
 #include "repair/changes.h"
-#include "repair/faults.h"
+#include "repair/comparison.h"
 #include "repair/search.h"
 
 /* A kernel or a unit is chosen by name, and brings its variables along. */

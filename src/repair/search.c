@@ -1,6 +1,6 @@
 #include "repair/search.h"
 
-#include "repair/faults.h"
+#include "repair/comparison.h"
 
 enum { MOST_STEPS = 32, MOST_SOURCES = 4, DEEPEST = 3 };
 enum rank { RANK_LINKS, RANK_DROP_IN, RANK_LDCONFIG, RANK_VARIABLE, RANKS };

@@ -1,7 +1,7 @@
 /* A drop-in for a systemd service. It replaces a variable whole, so the unit's own values must be known. */
 #include "base/path.h"
 #include "formats/dotenv.h"
-#include "formats/text.h"
+#include "formats/unit_file.h"
 #include "formats/variable_text.h"
 #include "host/file.h"
 #include "host/folder.h"
@@ -13,61 +13,15 @@ static const char *const folders[] = {"/etc/systemd/system", "/run/systemd/syste
 
 struct service {
     struct host *host;
-    string_list words; /* of Environment=, with their escapes and specifiers */
-    string_list files; /* of EnvironmentFile= */
+    string_list settings; /* of Environment= */
+    string_list files;    /* of EnvironmentFile= */
 };
-
-static void add_words(struct service *service, const char *text)
-{
-    struct arena *arena = service->host->arena;
-    for (text += strspn(text, " \t"); *text; text += strspn(text, " \t")) {
-        struct buffer word = buffer_new(arena);
-        for (char quote = 0; *text && (quote || !strchr(" \t", *text)); text++) {
-            if (*text == '\\' && text[1])
-                buffer_add_bytes(&word, text++, 2);
-            else if (*text == quote || (!quote && strchr("\"'", *text)))
-                quote = (char)(quote ? 0 : *text);
-            else
-                buffer_add_char(&word, *text);
-        }
-        if (strchr(word.text, '='))
-            list_add(arena, &service->words, word.text);
-    }
-}
-
-/* An empty value clears the list so far. */
-static void read_line(struct service *service, const char *line)
-{
-    struct arena *arena = service->host->arena;
-    const char *key = str_trim(arena, str_until(arena, line, "="));
-    const char *value = strchr(line, '=') ? str_trim(arena, strchr(line, '=') + 1) : NULL;
-    bool names_file = str_eq(key, "EnvironmentFile");
-    if (!value || !(names_file || str_eq(key, "Environment")))
-        return;
-    if (!*value)
-        (names_file ? &service->files : &service->words)->count = 0;
-    else if (names_file)
-        list_add(arena, &service->files, value + (*value == '-'));
-    else
-        add_words(service, value);
-}
 
 static void read_unit_file(struct service *service, const char *path)
 {
-    struct arena *arena = service->host->arena;
-    string_list lines = str_split(arena, text_decode(arena, host_read_bytes(service->host, path)), "\n");
-    const char *begun = "";
-    EACH (each, &lines) {
-        const char *line = str_trim(arena, each);
-        if (*line == '#' || *line == ';')
-            continue;
-        bool goes_on = str_ends(line, "\\");
-        begun = str_format(arena, "%s %.*s", begun, (int)(strlen(line) - goes_on), line);
-        if (!goes_on) {
-            read_line(service, begun);
-            begun = "";
-        }
-    }
+    struct bytes file = host_read_bytes(service->host, path);
+    unit_file_add_values(service->host->arena, file, "Environment", &service->settings);
+    unit_file_add_values(service->host->arena, file, "EnvironmentFile", &service->files);
 }
 
 /* The first folder that has it, for the unit or else for its template. */
@@ -113,10 +67,11 @@ static void adopt(struct host *host, struct carrier *carrier, const char *assign
 static void adopt_all(const struct service *service, struct carrier *carrier)
 {
     struct host *host = service->host;
-    EACH (word, &service->words)
+    string_list words = unit_file_assignments(host->arena, &service->settings);
+    EACH (word, &words)
         adopt(host, carrier, word, strpbrk(word, "%\\") != NULL);
     EACH (pattern, &service->files) {
-        string_list paths = host_glob(host, pattern);
+        string_list paths = host_glob(host, pattern + (*pattern == '-'));
         EACH (path, &paths) {
             struct dotenv file = dotenv_read(host->arena, host_read_bytes(host, path));
             EACH (assignment, &file.assignments)
@@ -129,7 +84,7 @@ const char *carrier_of_unit(struct host *host, const char *name, struct carrier 
 {
     struct arena *arena = host->arena;
     name = str_ends(name, ".service") ? name : str_format(arena, "%s.service", name);
-    string_list units = command_of(arena, "", name);
+    string_list units = strings_of_one(arena, name);
     if (strchr(name, '@'))
         list_add(arena, &units, str_format(arena, "%s@.service", str_until(arena, name, "@")));
     const char *file = strchr(name, '/') ? NULL : find_file(host, &units, "");

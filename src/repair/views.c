@@ -47,7 +47,7 @@ static void strip_variables(struct host *host, const struct target *framework)
     if (toolkit)
         host_setenv(host, "CUDA_PATH", toolkit);
     host_setenv(host, "LIBRARY_PATH", host_getenv(host, "LD_LIBRARY_PATH"));
-    host_setenv(host, "PATH", "/usr/bin:/bin");
+    host_setenv(host, "PATH", BARE_PATH);
     string_list names = str_words(host->arena, "LD_LIBRARY_PATH LD_PRELOAD XLA_FLAGS CUDA_HOME", " ");
     EACH (name, &names)
         host_setenv(host, name, NULL);

@@ -22,7 +22,7 @@ static void explain_repair(const struct judge *judge, const struct stale_repair 
     struct finding *finding = judge_finding(
         judge, "repair-stale", SEVERITY_NOTE, "%s that `whyload fix` made %s gone stale",
         words_for_count(arena, repair->links.count, "link", "links"), repair->links.count == 1 ? "has" : "have");
-    finding->targets = command_of(arena, "", repair->label);
+    finding->targets = strings_of_one(arena, repair->label);
     evidence_add(arena, &finding->evidence, "made", "by repair %u, on %s at %s", repair->number, repair->host,
                  repair->time);
     EACH (link, &repair->links) {

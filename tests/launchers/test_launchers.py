@@ -137,6 +137,12 @@ def test_a_service_is_told_its_line(station):
         "/etc/systemd/system.conf.d/a.conf", f'[Manager]\nDefaultEnvironment=A=b "LD_LIBRARY_PATH={FOLDER}"\n'
     )
     assert station.check(f"--as systemd {PROGRAM}").verdict == "ok"
+    station.write("/etc/systemd/system.conf.d/b.conf", "[Manager]\nDefaultEnvironment=\n")
+    assert station.check(f"--as systemd {PROGRAM}").verdict == "broken"
+    station.write(
+        "/etc/systemd/system.conf.d/c.conf", f'[Manager]\nDefaultEnvironment = A=b \\\n LD_LIBRARY_PATH="{FOLDER}"\n'
+    )
+    assert station.check(f"--as systemd {PROGRAM}").verdict == "ok"
 
 
 def test_a_condition_that_only_running_would_decide_is_unknown(station):

@@ -79,14 +79,14 @@ def test_ten_million_places_to_try(world, command):
 
 
 @pytest.mark.parametrize(
-    ("path", "line", "what"),
+    ("path", "line", "count", "what"),
     [
-        ("/etc/environment", "LD_LIBRARY_PATH=/a\n", "CPU time"),
-        ("/var/spool/cron/crontabs/root", "V{}=1\n", "memory"),
+        ("/etc/environment", "LD_LIBRARY_PATH=/a\n", 100000, "CPU time"),
+        ("/var/spool/cron/crontabs/root", "V{}=1\n", 1000000, "memory"),
     ],
 )
-def test_the_limit_and_the_largest_text_are_named(machine, path, line, what):
-    machine.write(path, "".join(line.format(number) for number in range(100000)))
+def test_the_limit_and_the_largest_text_are_named(machine, path, line, count, what):
+    machine.write(path, "".join(line.format(number) for number in range(count)))
     message = refusal(capped(machine, "env", "--as", "cron", env={"WHYLOAD_LIMIT": "0.04"}))
     assert f"limit on {what}; the largest text that it read is {path};" in message
 
@@ -114,3 +114,14 @@ def test_an_environment_file_that_multiplies_itself(world, text):
 def test_an_input_without_end(world):
     assert "over the limit of 16 MB" in refusal(capped(world, "env", "--env-file", "/dev/zero"))
     assert refusal(capped(world, "explain", "/dev/zero"))
+
+
+@pytest.mark.parametrize(
+    ("launcher", "path", "key"),
+    [("cron", "/var/spool/cron/crontabs/root", ""), ("systemd", "/etc/systemd/system.conf", "DefaultEnvironment=")],
+)
+def test_a_launcher_with_50000_variables(machine, launcher, path, key):
+    lines = ["CUDA_HOME=/old", *(f"V{number}=1" for number in range(50000)), "CUDA_HOME=/new"]
+    machine.write(path, "".join(f"{key}{line}\n" for line in lines))
+    done = capped(machine, "env", "--as", launcher)
+    assert [line for line in done.stdout.splitlines() if "CUDA_HOME" in line] == ["CUDA_HOME=/new"], done.stderr

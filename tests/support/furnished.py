@@ -35,7 +35,7 @@ SHELL_FILES = {
     "/etc/passwd": f"root:x:0:0::{HOME}:/bin/bash\n",
     "/etc/sudoers": 'Defaults env_reset, secure_path="/usr/bin"\nDefaults:root env_keep += "CUDA_*"\n',
     "/etc/pam.d/sshd": "session required pam_env.so envfile=/etc/environment\n@include common\n",
-    "/etc/systemd/system.conf": '[Manager]\nDefaultEnvironment="CUDA_HOME=/a b" JAVA_HOME=/j\n',
+    "/etc/systemd/system.conf": '[Manager]\nDefaultEnvironment="CUDA_HOME=/a b" \\\n JAVA_HOME=/j\n',
     "/var/spool/cron/crontabs/root": 'LD_LIBRARY_PATH = "/a"\n@reboot true\n',
 }
 

@@ -1,4 +1,4 @@
-#include "repair/faults.h"
+#include "repair/comparison.h"
 
 bool finding_is_fault(const struct finding *finding)
 {
@@ -6,21 +6,20 @@ bool finding_is_fault(const struct finding *finding)
 }
 
 /* A library that stays lost has the same fault, whichever of these explains it. */
-static const char *kind_of(struct arena *arena, const struct finding *finding)
+static const char *kind_of(const struct finding *finding)
 {
-    string_list lost = str_words(
-        arena, "library-missing library-off-path library-wrong-version link-missing link-broken cache-stale", " ");
-    return strings_have(&lost, finding->id) ? "lost" : finding->id;
+    const char *lost = "library-missing library-off-path library-wrong-version link-missing link-broken cache-stale";
+    return str_has_word(lost, finding->id) ? "lost" : finding->id;
 }
 
 static string_list faults_of(struct arena *arena, const struct finding *finding)
 {
     string_list faults = {0};
-    string_list libraries = finding->libraries.count ? finding->libraries : command_of(arena, "", "");
-    string_list targets = finding->targets.count ? finding->targets : command_of(arena, "", "");
+    string_list libraries = finding->libraries.count ? finding->libraries : strings_of_one(arena, "");
+    string_list targets = finding->targets.count ? finding->targets : strings_of_one(arena, "");
     EACH (target, &targets)
         EACH (library, &libraries)
-            list_add(arena, &faults, str_format(arena, "%s\n%s\n%s", kind_of(arena, finding), target, library));
+            list_add(arena, &faults, str_format(arena, "%s\n%s\n%s", kind_of(finding), target, library));
     return faults;
 }
 

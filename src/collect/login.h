@@ -1,0 +1,15 @@
+/* The user's account, and what logging in to it gives. */
+#pragma once
+
+#include "host/host.h"
+
+/* The person behind the situation: under sudo, the one who called it. Any member may be null. */
+struct account {
+    const char *name;
+    const char *home;
+    const char *shell;
+};
+
+struct account account_of(struct host *host);
+/* What a login gives before any file is read. */
+string_list account_environment(struct arena *arena, const struct account *account, const char *path);
