@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "collect/modules.h"
+#include "facts/variables.h"
 #include "formats/text.h"
 #include "host/file.h"
 #include "host/folder.h"
@@ -114,6 +115,38 @@ static enum truth run_simple(struct shell *shell, const string_list *words)
     return function && !str_eq(name, "module") ? call(shell, function, &expanded) : run_builtin(shell, name, &expanded);
 }
 
+/* `A = b`, `A =b` and `export A= b`, as other languages would read them. Empty for any other command. */
+static string_list without_spaces(struct arena *arena, const string_list *words)
+{
+    size_t at = words->count && str_eq(words->items[0], "export");
+    if (words->count < at + 2 || words->count > at + 3)
+        return (string_list){0};
+    const char *name = words->items[at];
+    const char *sign = name + shell_name_length(name);
+    const char *next = words->items[at + 1];
+    bool has_two = words->count == at + 2;
+    bool is_parted = *sign ? at && has_two && str_eq(sign, "=") && !is_assignment(next)
+                           : *next == '=' && has_two == (next[1] != '\0');
+    if (sign == name || !is_parted)
+        return (string_list){0};
+    string_list joined = str_words(arena, at ? "export" : "", " ");
+    list_add(arena, &joined, strings_join(arena, &(string_list){words->items + at, words->count - at}, ""));
+    return joined;
+}
+
+static enum truth run_as_written(struct shell *shell, const string_list *words)
+{
+    string_list meant = shell->is_supposed ? (string_list){0} : without_spaces(shell->arena, words);
+    bool matters = meant.count && variable_bears_on_loading(str_until(shell->arena, list_last(&meant), "="));
+    struct shell *supposed = matters ? shell_suppose(shell) : NULL;
+    if (supposed)
+        run_simple(supposed, &meant);
+    enum truth truth = run_simple(shell, words);
+    if (supposed)
+        shell_note_misread(shell, supposed, "a shell trips on the space beside the `=`; take that out");
+    return truth;
+}
+
 /* What may or may not be run is taken as run, and marked. */
 static enum truth run_if(struct shell *shell, const struct shell_command *command, enum truth condition)
 {
@@ -181,7 +214,7 @@ static enum truth run_kind(struct shell *shell, const struct shell_command *comm
     enum truth truth = TRUTH_UNSEEN;
     switch (command->kind) {
     case SHELL_SIMPLE:
-        return run_simple(shell, &command->words);
+        return run_as_written(shell, &command->words);
     case SHELL_CHAIN:
         return run_chain(shell, command);
     case SHELL_NOT:

@@ -29,7 +29,7 @@ struct shell {
     bool in_doubt;
     bool returns;
     bool exports_all;
-    bool is_supposed; /* it shows what a file would do if it were saved as a shell wants it */
+    bool is_supposed; /* it shows what a file would do if it were written as a shell wants it */
     unsigned depth;
     size_t steps;
 };

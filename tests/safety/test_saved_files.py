@@ -61,6 +61,7 @@ def windows(text):
         (windows(f"f() {{\n  :\n}}\n{SET}:/b"), "CRLF"),
         (windows(f"for a in b; do\n  :\ndone\n{SET}:/b"), "CRLF"),
         (windows(f"{SET}:/b").encode("utf-16"), "UTF-16"),
+        *((SET.replace("=", spaced).encode(), "space beside") for spaced in (" = ", " =", "= ")),
     ],
 )
 def test_bashrc(off_path, content, flaw):
