@@ -37,6 +37,7 @@ static enum status dispatch(struct arena *arena, const string_list *all)
     if (command)
         return run(arena, command, rest, all);
     string_list names = command_names(arena, 0);
+    list_add(arena, &names, "--version");
     const char *hint = suggestion(arena, first, &names);
     return usage_error(arena, "there is no command '%s'%s", first,
                        *hint ? hint : str_format(arena, "; for a target, use `whyload check %s`", first));

@@ -38,6 +38,7 @@ def test_each_long_option_of_a_command(command):
     ("words", "hint"),
     [
         (["--verison"], "did you mean --version?"),
+        (["version"], "did you mean --version?"),
         (["check", "--require"], "did you mean --require-gpu?"),
         (["check", "--unti"], "`whyload check --help` lists them"),
         (["fix", "-y"], "`whyload fix --help` lists them"),
