@@ -246,6 +246,10 @@ struct trace *trace_new(struct arena *arena)
 void trace_finish(struct trace *trace, const struct invocation *launch, struct ending ending)
 {
     struct process_record *record = record_of(trace, ending.pid);
+    if (record->running && !record->running->is_unwatched) { /* or the tracer would have told of its end */
+        record->running->is_unwatched = true;
+        record->running->why_unwatched = LET_GO_KILLED;
+    }
     if (!trace->programs.count)
         add_program(trace, record,
                     NEW(trace->arena, struct traced, *launch, .is_unwatched = !ending.exec_error,

@@ -1,5 +1,7 @@
 #include "formats/elf_symbols.h"
 
+#include "base/gnu_hash.h"
+
 #include "base/short.h"
 
 enum { VERSION_INDEX_MASK = 0x7fff, GNU_HASH_HEADER = 16, SYSV_HASH_HEADER = 8 };
@@ -189,13 +191,9 @@ uint32_t elf_import_limit(struct arena *arena, struct elf_symbols *symbols)
 
 struct elf_name elf_name(const char *text)
 {
-    uint32_t hash = 5381;
-    const unsigned char *at = (const unsigned char *)text;
-    for (; at[0] && at[1] && at[2] && at[3]; at += 4) /* four steps at once: C++ names are long */
-        hash = hash * (33U * 33 * 33 * 33) + at[0] * (33U * 33 * 33) + at[1] * (33U * 33) + at[2] * 33U + at[3];
-    for (; *at; at++)
-        hash = hash * 33 + *at;
-    return (struct elf_name){text, hash, (size_t)((const char *)at - text)};
+    struct elf_name name = {text};
+    name.gnu_hash = gnu_hash(text, &name.length);
+    return name;
 }
 
 static bool passes_narrow_filter(const struct elf_symbols *symbols, uint32_t hash)

@@ -89,15 +89,24 @@ void tracer_let_go(struct tracer *tracer, pid_t pid, const struct thread *stoppe
     }
 }
 
+static bool may_doze(struct thread *thread)
+{
+    if (thread->calls_before_dozing > 0)
+        return false;
+    thread_keep_awake(thread); /* so that a refusal is not asked for at each call */
+    return tripwires_arm(thread);
+}
+
 /* A thread that rests is never interrupted, since that could cut a call short. Its next stop ends the rest. */
 static void resume(struct tracer *tracer, struct thread *thread, int signal)
 {
-    bool rests = thread->allowance <= 0 && !thread->is_in_call && !thread->restarts_wait && !tracer->watches_all &&
-                 !thread->image.checks_leaks;
+    bool must_stop = thread->is_in_call || thread->restarts_wait || tracer->watches_all || thread->image.checks_leaks;
+    bool rests = !must_stop && thread->allowance <= 0;
     if (rests && !thread->is_resting)
         tracer_tell(tracer, thread, (struct sighting){SIGHT_REST});
     thread->is_resting = rests;
-    tracee_request(rests ? PTRACE_CONT : PTRACE_SYSCALL, thread->tid, 0, (uintptr_t)signal);
+    thread->runs_free = rests || (!must_stop && may_doze(thread));
+    tracee_request(thread->runs_free ? PTRACE_CONT : PTRACE_SYSCALL, thread->tid, 0, (uintptr_t)signal);
 }
 
 static pid_t pid_of_event(pid_t tid)
@@ -118,7 +127,7 @@ static void adopt_child(struct tracer *tracer, const struct thread *maker)
     child->pid = is_thread ? maker->pid : tid;
     child->image = maker->image;
     child->output_is_error = maker->output_is_error;
-    thread_renew_allowance(child);
+    thread_start_afresh(child);
     if (!is_thread)
         tracer_tell(tracer, child, (struct sighting){SIGHT_FORK, .number = maker->pid});
     if (held)
@@ -131,16 +140,23 @@ static void finish_exec(struct tracer *tracer, struct thread *thread)
     struct thread *caller = thread_find(tracer, pid_of_event(thread->tid));
     if (caller && caller != thread) {
         thread->is_resting = caller->is_resting;
+        thread->runs_free = caller->runs_free;
         thread_remove(tracer, caller);
     }
     thread->is_in_call = false;
-    thread_renew_allowance(thread);
+    thread_start_afresh(thread);
+    bool is_command = thread->tid == tracer->command;
     tracer_after_exec(tracer, thread);
+    if (is_command) /* or a tracer that is killed would pass for one that was forbidden */
+        send_pending(tracer);
 }
 
 static void on_stop(struct tracer *tracer, struct thread *thread, int status)
 {
     int event = status >> 16;
+    int signal = signal_to_deliver(status);
+    if (WSTOPSIG(status) != CALL_STOP)
+        thread_keep_awake(thread);
     if (event == EVENT_STOP && WSTOPSIG(status) != SIGTRAP) { /* job control: it stays stopped until SIGCONT */
         tracee_request(PTRACE_LISTEN, thread->tid, 0, 0);
         return;
@@ -152,13 +168,15 @@ static void on_stop(struct tracer *tracer, struct thread *thread, int status)
     else if (event && event != EVENT_STOP)
         adopt_child(tracer, thread);
     if (thread->tid)
-        resume(tracer, thread, signal_to_deliver(status));
+        resume(tracer, thread, tripwires_sent(thread, signal) ? 0 : signal);
 }
 
 /* Returns whether the command still runs. */
 static bool on_change(struct tracer *tracer, pid_t tid, int status)
 {
     struct thread *thread = thread_find(tracer, tid);
+    if (thread && !tripwires_disarm(thread))
+        tracer_tell(tracer, thread, (struct sighting){SIGHT_REST});
     if (WIFSTOPPED(status) && thread) {
         on_stop(tracer, thread, status);
     } else if (WIFSTOPPED(status)) {
@@ -215,7 +233,7 @@ static bool attach(struct tracer *tracer, int line)
         return false;
     struct thread *thread = thread_add(tracer, tracer->command);
     thread->pid = tracer->command;
-    thread_renew_allowance(thread);
+    thread_start_afresh(thread);
     return send(line, "", 1, MSG_NOSIGNAL) == 1;
 }
 

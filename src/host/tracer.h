@@ -1,20 +1,31 @@
 /* The process that follows the command with ptrace. Private to host/.
  *
- * It leaves nothing in a tracee that needs a tracer, such as a breakpoint or a seccomp filter. So it may end, or be
+ * It leaves nothing in a tracee that needs a tracer, such as a trap or a seccomp filter. So it may end, or be
  * killed, at any time. */
 #pragma once
 
 #include "host/tracee.h"
 #include "host/watch.h"
 
-enum { THREAD_BUCKETS = 1024 };
+enum { THREAD_BUCKETS = 1024, TRIPWIRES = 4 };
 
 /* What a thread inherits from the one that made it. */
 struct program_image {
     uint64_t loader_start;
     uint64_t loader_end;
     bool is_musl;
-    bool checks_leaks; /* LeakSanitizer traces its own process at the end, so it must be seen to begin */
+    bool is_python;
+    uint64_t libc_start; /* of glibc, once it is mapped */
+    bool checks_leaks;   /* LeakSanitizer traces its own process at the end, so it must be seen to begin */
+};
+
+struct tripwires {
+    int events[TRIPWIRES];
+    uint64_t addresses[TRIPWIRES];
+    size_t count;
+    uint64_t crossings;
+    bool are_armed;
+    bool have_failed;
 };
 
 struct thread {
@@ -26,11 +37,15 @@ struct thread {
     bool output_is_error; /* as after `>&2` */
     long allowance;       /* of system calls; without any it rests, and runs at full speed */
     bool is_resting;
+    int calls_before_dozing;
+    struct tripwires wires;
+    bool runs_free; /* it rests or dozes */
     bool is_in_call;
     enum call call; /* whose result is awaited */
     uint64_t arguments[SLOT_NUMBER];
-    int library;               /* the descriptor that the loader may map next, or -1 */
-    bool library_is_certain;   /* false while it may be a file that a musl program opened for itself */
+    int library;             /* the descriptor that the loader may map next, or -1 */
+    bool library_is_certain; /* false while it may be a file that a musl program opened for itself */
+    bool library_is_libc;
     uint64_t exec_again[3];    /* the arguments of an exec that must be made once more, without us */
     long long wait_ends_in_ms; /* when its epoll_wait times out */
     bool restarts_wait;
@@ -63,8 +78,20 @@ struct thread *thread_add(struct tracer *tracer, pid_t tid);
 /* Its tid becomes zero, and its memory stays valid. */
 void thread_remove(struct tracer *tracer, struct thread *thread);
 void thread_renew_allowance(struct thread *thread);
+/* For a new thread or program, which has much to set up. */
+void thread_start_afresh(struct thread *thread);
+/* Something has happened, and what follows from it must be seen. */
+void thread_keep_awake(struct thread *thread);
 /* They share these calls. */
 void threads_add_allowance(struct tracer *tracer, long calls);
+
+/* tracer_tripwires.c: what wakes a thread that dozes. The first returns whether it may. */
+bool tripwires_arm(struct thread *thread);
+/* Returns false if the thread has run past a wire. */
+bool tripwires_disarm(struct thread *thread);
+/* Whether the signal that it has stopped for is ours. */
+bool tripwires_sent(const struct thread *thread, int signal);
+void tripwires_remove(struct thread *thread);
 
 /* tracer_calls.c: a stop at either end of a system call */
 void tracer_on_call(struct tracer *tracer, struct thread *thread);
@@ -79,7 +106,7 @@ void tracer_before_exec(struct tracer *tracer, struct thread *thread, size_t wor
 void tracer_after_failed_exec(struct tracer *tracer, struct thread *thread, size_t word, int error);
 void tracer_after_exec(struct tracer *tracer, struct thread *thread);
 
-/* tracer_image.c: what the kernel has put on a new program's stack */
+/* tracer_image.c: a program as it lies in memory */
 struct first_stack {
     uint64_t name; /* as given to exec */
     uint64_t arguments;
@@ -87,3 +114,5 @@ struct first_stack {
     struct program_image image;
 };
 struct first_stack first_stack_read(const struct registers *registers);
+/* The address of a function that the 64-bit library at `start` exports, or zero. */
+uint64_t mapped_function(const struct registers *registers, uint64_t start, const char *name);

@@ -50,13 +50,9 @@ static struct path read_path(pid_t tid, uint64_t address)
 
 bool is_debugger_or_profiler(const char *name)
 {
-    static const char tools[] = " gdb gdbserver cuda-gdb lldb lldb-server rr strace ltrace valgrind perf py-spy ncu "
-                                "nv-nsight-cu-cli nsys nvprof compute-sanitizer cuda-memcheck stap bpftrace ";
-    size_t length = strlen(name);
-    for (const char *at = length ? strstr(tools + 1, name) : NULL; at; at = strstr(at + 1, name))
-        if (at[-1] == ' ' && at[length] == ' ')
-            return true;
-    return false;
+    return str_has_word("gdb gdbserver cuda-gdb lldb lldb-server rr strace ltrace valgrind perf py-spy ncu "
+                        "nv-nsight-cu-cli nsys nvprof compute-sanitizer cuda-memcheck stap bpftrace",
+                        name);
 }
 
 /* A traced program gets no privileges from its file. Debuggers trace for themselves, and we would spoil a profile. */
@@ -175,11 +171,12 @@ void tracer_after_exec(struct tracer *tracer, struct thread *thread)
     uint64_t inode = inode_of(in_proc(thread->tid, "exe", ""));
     launch.program = find_program(thread->tid, &launch, inode);
     thread->image = stack.image;
-    int reason = thread->is_resting ? reason_to_let_go(thread->tid, launch.name.text) : WATCHABLE;
+    thread->image.is_python = str_starts(path_name(launch.program.text), "python");
+    int reason = thread->runs_free ? reason_to_let_go(thread->tid, launch.name.text) : WATCHABLE;
     tell_launch(tracer, thread, &launch,
                 reason == WATCHABLE ? (struct sighting){SIGHT_START, .number = stack.image.is_musl, .address = inode}
                                     : (struct sighting){SIGHT_LET_GO, .number = reason});
-    /* A resting thread did not stop before its exec, which therefore gave no privileges. */
+    /* A thread that ran free did not stop before its exec, which therefore gave no privileges. */
     if (reason == LET_GO_PRIVILEGED && str_eq(launch.name.text, launch.program.text))
         memcpy(thread->exec_again, (uint64_t[]){stack.name, stack.arguments, stack.environment},
                sizeof thread->exec_again);

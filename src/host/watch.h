@@ -23,7 +23,14 @@ enum sight {
     SIGHT_END,    /* `number` is the status, as wait gives it */
 };
 
-enum reason_to_let_go { LET_GO_PRIVILEGED, LET_GO_TOOL, LET_GO_TRACED, LET_GO_UNREADABLE, LET_GO_FORBIDDEN };
+enum reason_to_let_go {
+    LET_GO_PRIVILEGED,
+    LET_GO_TOOL,
+    LET_GO_TRACED,
+    LET_GO_UNREADABLE,
+    LET_GO_FORBIDDEN,
+    LET_GO_KILLED
+};
 
 /* Strings follow it, each with its NUL. A launch's are the name given to exec, the program, the current folder, the
  * arguments and the environment. */

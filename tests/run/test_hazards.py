@@ -7,8 +7,8 @@ import subprocess
 import pytest
 
 from support.needs import need_tool
-from support.watched import Watched, compile_c, read_report_file, watch, watch_in
-from support.whyload import STATIC_WHYLOAD, evidence
+from support.watched import compile_c, forbidding, watch, watch_in
+from support.whyload import evidence
 from support.world import NOBODY, PROGRAM
 
 PYTHON = "/usr/bin/python3"
@@ -151,23 +151,7 @@ def test_a_sanitizers_leak_check_works(tmp_path):
 
 @pytest.mark.parametrize("action", ["SECCOMP_RET_ERRNO | 1", "SECCOMP_RET_KILL_PROCESS"])
 def test_where_ptrace_is_forbidden_the_model_answers(tmp_path, broken, action):
-    source = f"""#include <linux/filter.h>
-    #include <linux/seccomp.h>
-    #include <sys/prctl.h>
-    #include <sys/syscall.h>
-    struct sock_filter code[] = {{
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0), BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_ptrace, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, {action}), BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)}};
-    int main(int count, char **words) {{
-        prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){{4, code}});
-        execv(words[1], words + 1);
-    }}"""
-    jail = compile_c(tmp_path / "jail", source)
-
-    def jailed(*command):
-        done = run_plain(jail, STATIC_WHYLOAD, "run", "--json", "--output", tmp_path / "report", *command)
-        return Watched(done, read_report_file(tmp_path / "report"))
+    jailed = forbidding(tmp_path, "ptrace", action)
 
     seen = jailed(broken)
     assert (seen.done.returncode, seen.report.only("library-missing")["basis"]) == (127, "predicted")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from support.whyload import Report, parse_report, run_whyload
+from support.whyload import STATIC_WHYLOAD, Report, parse_report, run_whyload
 from support.world import PROGRAM, World
 
 
@@ -47,6 +47,30 @@ def compile_c(output: Path, source: str, flags: str = "") -> Path:
     command = ["gcc", "-w", "-D_GNU_SOURCE", "-o", output, "-x", "c", "-", "-x", "none", *shlex.split(flags)]
     subprocess.run(command, input=source, text=True, check=True)  # type: ignore[arg-type]
     return output
+
+
+def forbidding(folder: Path, call: str, action: str) -> Callable[..., Watched]:
+    """Like `watch`, under a seccomp filter that answers one system call with this action."""
+    source = f"""#include <linux/filter.h>
+    #include <linux/seccomp.h>
+    #include <sys/prctl.h>
+    #include <sys/syscall.h>
+    struct sock_filter code[] = {{
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0), BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_{call}, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, {action}), BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)}};
+    int main(int count, char **words) {{
+        prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){{4, code}});
+        execv(words[1], words + 1);
+    }}"""
+    jail = compile_c(folder / "jail", source)
+
+    def jailed(*command: str | Path) -> Watched:
+        words = [jail, STATIC_WHYLOAD, "run", "--json", "--output", folder / "report", *command]
+        done = subprocess.run(words, capture_output=True, text=True, check=False)
+        return Watched(done, read_report_file(folder / "report"))
+
+    return jailed
 
 
 def wait_until(condition: Callable[[], object]) -> None:
