@@ -27,3 +27,5 @@ struct run_result {
 struct run_result analyse_run(struct host *host, const struct question *question, const struct run_request *request);
 /* Sets the targets and the Python that stand for a command. Returns whether the command shows any. */
 bool question_of_command(struct host *host, const string_list *command, struct question *question);
+/* Adds them to its arguments, as they would be typed. */
+void question_spell_targets(struct arena *arena, struct question *question);

@@ -30,6 +30,15 @@ bool question_of_command(struct host *host, const string_list *command, struct q
     return ask_about(host->arena, &inner, question);
 }
 
+void question_spell_targets(struct arena *arena, struct question *question)
+{
+    EACH (target, &question->targets) {
+        if (target->is_module)
+            list_add(arena, &question->arguments, "-m");
+        list_add(arena, &question->arguments, target->name);
+    }
+}
+
 /* With the file's path in the place of the name that it was given. */
 static string_list words_of(struct arena *arena, const struct invocation *launch)
 {
@@ -52,11 +61,7 @@ static struct answer predict(const struct run *run, struct host *host, const str
     question->command =
         command->tools.count ? (string_list){words->items + start, words->count - start} : command->words;
     question->arguments = command_of(run->arena, "whyload check", NULL);
-    EACH (target, &question->targets) {
-        if (target->is_module)
-            list_add(run->arena, &question->arguments, "-m");
-        list_add(run->arena, &question->arguments, target->name);
-    }
+    question_spell_targets(run->arena, question);
     return analyse(host, question);
 }
 

@@ -1,5 +1,7 @@
-/* A library that a command opens by name is no part of its files, so it takes a second `fix` that names it. */
+/* The `whyload fix` to type after a command has failed to load. */
+#include "analyse/run.h"
 #include "cli/fixing.h"
+#include "collect/command_line.h"
 #include "host/find.h"
 
 static const char *program_that_failed(const struct facts *facts, const struct finding *finding)
@@ -31,14 +33,15 @@ static bool would_repair(struct host *host, const struct plan *plan, const struc
 }
 
 /* The options as they were typed, but for the targets, the consent and the report's shape. */
-static string_list options_kept(struct arena *arena, const string_list *arguments)
+static string_list options_kept(struct arena *arena, const char *start, const struct options *options)
 {
-    string_list dropped = str_words(arena, "-m --module --python --host --yes --json --format --output", " ");
-    string_list kept = command_of(arena, "whyload fix", NULL);
-    for (size_t at = 1; at < arguments->count && !str_eq(arguments->items[at], "--"); at++) {
+    const char *dropped = "-m --module --python --host --yes --json --format --output --watch-all";
+    const string_list *arguments = &options->question.arguments;
+    string_list kept = command_of(arena, start, NULL);
+    for (size_t at = 1; at + options->command.count < arguments->count && !str_eq(arguments->items[at], "--"); at++) {
         const char *word = arguments->items[at];
         const char *name = str_until(arena, word, "=");
-        bool stays = str_starts(word, "--") && !strings_have(&dropped, name);
+        bool stays = str_starts(word, "--") && !str_has_word(dropped, name);
         bool value_follows = str_starts(word, "-") && str_eq(name, word) && option_takes_value(name);
         if (stays)
             list_add(arena, &kept, word);
@@ -51,7 +54,7 @@ static string_list options_kept(struct arena *arena, const string_list *argument
 static const struct fix *offer_of(const struct fixing *fixing, const char *program, const string_list *libraries)
 {
     struct arena *arena = fixing->arena;
-    string_list words = options_kept(arena, &fixing->options->question.arguments);
+    string_list words = options_kept(arena, "whyload fix", fixing->options);
     list_add(arena, &words, "--host");
     list_add(arena, &words, program);
     EACH (library, libraries)
@@ -65,6 +68,7 @@ static const struct fix *offer_of(const struct fixing *fixing, const char *progr
     return offer;
 }
 
+/* A library that a command opens by name is no part of its files, so it takes a second `fix` that names it. */
 enum status fixing_offer_for_run(struct fixing *fixing, struct host *host)
 {
     EACH (finding, &fixing->result.diagnosis.findings) {
@@ -82,4 +86,38 @@ enum status fixing_offer_for_run(struct fixing *fixing, struct host *host)
             finding->repair = offer_of(fixing, request.question.host_program, &finding->libraries);
     }
     return STATUS_FINE;
+}
+
+static bool same_words(struct arena *arena, const string_list *a, const string_list *b)
+{
+    return str_eq(strings_join(arena, a, "\n"), strings_join(arena, b, "\n"));
+}
+
+/* Behind env or sudo, the variables are not those that a repair would be proved with. */
+static bool ask_as_check(struct host *host, const struct options *options, struct question *question)
+{
+    struct arena *arena = host->arena;
+    struct inner_command inner = inner_command_read(host, &options->command);
+    if (!same_words(arena, &inner.words, &options->command) || !question_of_command(host, &options->command, question))
+        return false;
+    question->arguments = options_kept(arena, "whyload check", options);
+    if (question->python) {
+        list_add(arena, &question->arguments, "--python");
+        list_add(arena, &question->arguments, question->python);
+    }
+    question_spell_targets(arena, question);
+    return true;
+}
+
+void offer_after_run(struct host *host, const struct options *options, const struct diagnosis *seen)
+{
+    struct question question = options->question;
+    if (seen->verdict != VERDICT_BROKEN || !ask_as_check(host, options, &question))
+        return;
+    struct answer checked = analyse(host, &question);
+    repair_offer(host, &question, &checked);
+    EACH (finding, &seen->findings)
+        EACH (twin, &checked.diagnosis.findings)
+            if (str_eq(finding->id, twin->id) && same_words(host->arena, &finding->libraries, &twin->libraries))
+                finding->repair = twin->repair;
 }

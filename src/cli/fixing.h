@@ -29,5 +29,7 @@ fixing_step fixing_check_again;
 fixing_step fixing_run_command;
 /* Names the `whyload fix` for each library that only the run showed to be wanted. */
 fixing_step fixing_offer_for_run;
+/* Gives each finding of `whyload run` the repair that `check` offers for it, if that shows it too. */
+void offer_after_run(struct host *host, const struct options *options, const struct diagnosis *seen);
 
 enum status fixing_report(struct fixing *fixing);

@@ -1,6 +1,6 @@
 #include "analyse/run.h"
 #include "base/path.h"
-#include "cli/cli.h"
+#include "cli/fixing.h"
 #include "host/find.h"
 #include "host/watch.h"
 
@@ -51,7 +51,12 @@ enum status command_run(struct arena *arena, struct options *options)
     (void)signal(SIGPIPE, SIG_IGN);
     if (result.refusal)
         usage_error(arena, "%s", result.refusal);
+    struct host afterwards; /* the command may have changed what we had read */
+    host_open(&afterwards, arena, NULL);
+    afterwards.environment = host.environment;
+    offer_after_run(&afterwards, options, &result.answer.diagnosis);
     report_run(arena, options, &result.answer);
+    host_close(&afterwards);
     host_close(&host);
     if (result.signal)
         host_die_by(result.signal);

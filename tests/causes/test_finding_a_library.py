@@ -49,6 +49,7 @@ def test_a_well_known_library_names_its_package(world, release, command):
         "/from/conda/lib",
         "/from/conda/lib/python3.11/site-packages/nvidia/cublas/lib",
         "/home/me/miniforge3/envs/other/lib",
+        "/home/me/sdk/lib",
         "/registered/environment/lib",
         "/usr/lib/x86_64-linux-gnu/private",
         "/usr/local/nvidia/lib64",

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from support import small_tensorflow
-from support.repairs import HOME, links
+from support.repairs import HOME, STATE, links
 from support.small_tensorflow import PYTHON, SITE, SmallTensorFlow
 from support.world import PROGRAM
 
@@ -41,6 +41,25 @@ def test_a_module_comes_before_a_launcher(world, shop, off_path):
     world.env["MODULEPATH"] = "/modules"
     [finding] = shop.json("check", PROGRAM, status=1)["findings"]
     assert (finding["repair"], finding["fixes"][0]["commands"]) == (None, ["module load foo/1"])
+
+
+def offer_of_run(shop, *words):
+    shop.whyload("run", "--json", "--output", f"{STATE}/report", *words, status=127)
+    [finding] = json.loads(shop.world.outer(f"{STATE}/report").read_text())["findings"]
+    return finding["repair"]
+
+
+def test_run_makes_the_same_offer_and_it_works(world, shop, off_path):
+    world.mkdir("/elsewhere")
+    options = ["--search", "/elsewhere"]
+    offered = offer_of_run(shop, "--watch-all", *options, PROGRAM, "--token", "secret")
+    assert offered == offer(shop, *options, PROGRAM)
+    shop.whyload(*offered["commands"][0].split()[1:], "--yes")
+    assert world.run(f"{PROGRAM}-launcher").ok
+
+
+def test_run_offers_nothing_for_an_environment_that_it_did_not_check(shop, off_path):
+    assert offer_of_run(shop, "--", "env", "-i", PROGRAM) is None
 
 
 def test_a_launcher_that_is_there_is_named(world, shop, off_path):
