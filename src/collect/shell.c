@@ -7,7 +7,7 @@
 #include "host/file.h"
 #include "host/folder.h"
 
-enum { DEEPEST = 100, MOST_STEPS = 50000, MOST_SETTERS = 2000, MOST_ARGUMENTS = 3 };
+enum { DEEPEST = 100, MOST_STEPS = 50000, MOST_SETTERS = 2000, MOST_MEMORY = 32 << 20, MOST_ARGUMENTS = 3 };
 
 static enum truth run(struct shell *shell, const struct shell_command *command);
 
@@ -246,7 +246,9 @@ static enum truth run(struct shell *shell, const struct shell_command *command)
 {
     if (shell->returns)
         return TRUTH_UNSEEN;
-    if (shell->depth >= DEEPEST || ++shell->steps > MOST_STEPS || shell->setters.count > MOST_SETTERS) {
+    shell->memory_before = shell->depth ? shell->memory_before : shell->arena->size;
+    if (shell->depth >= DEEPEST || ++shell->steps > MOST_STEPS || shell->setters.count > MOST_SETTERS ||
+        shell->arena->size - shell->memory_before > MOST_MEMORY) {
         note_unread_code(shell);
         return TRUTH_UNSEEN;
     }

@@ -32,6 +32,7 @@ struct shell {
     bool is_supposed; /* it shows what a file would do if it were written as a shell wants it */
     unsigned depth;
     size_t steps;
+    size_t memory_before; /* the outermost file was begun: a short loop can make long values */
 };
 
 /* shell_variables.c */

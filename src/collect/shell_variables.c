@@ -31,8 +31,11 @@ static string_list entries_added(struct arena *arena, const char *name, const ch
     string_list before = variable_entries(arena, name, old);
     string_list after = variable_entries(arena, name, value);
     string_list added = {0};
+    struct map known = {0};
+    EACH (entry, &before)
+        map_put(arena, &known, entry, &known);
     EACH (entry, &after) {
-        if (strings_have(&before, entry))
+        if (map_get(&known, entry))
             continue;
         string_list seen = str_split(arena, entry, SHELL_UNSEEN);
         list_add(arena, &added, strings_join(arena, &seen, "*"));

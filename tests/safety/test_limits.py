@@ -125,3 +125,11 @@ def test_a_launcher_with_50000_variables(machine, launcher, path, key):
     machine.write(path, "".join(f"{key}{line}\n" for line in lines))
     done = capped(machine, "env", "--as", launcher)
     assert [line for line in done.stdout.splitlines() if "CUDA_HOME" in line] == ["CUDA_HOME=/new"], done.stderr
+
+
+@pytest.mark.parametrize("command", ["export PATH=$PATH:+$1", "PATH=$1:$PATH:$PATH", "echo $PATH $PATH"])
+def test_a_start_up_file_whose_few_lines_make_long_values(machine, command):
+    doubling = "PATH=$PATH:$PATH\n" * 12
+    machine.write("/root/.bashrc", f"export CUDA_HOME=/c\n{doubling}f() {{ {command}; f a$1; f b$1; }}\nf\n")
+    done = capped(machine, "env", "--as", "ssh")
+    assert "CUDA_HOME=/c\n" in done.stdout, done.stderr
