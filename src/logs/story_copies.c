@@ -36,6 +36,13 @@ static bool is_listed_for_all(const struct story *story, const char *folder)
            (story_has(story, "registered-folder") && !str_has(folder, "-packages/"));
 }
 
+/* Wherever one of Debian's folders exists, it is searched. /usr/lib and /usr/lib64 depend on the distribution. */
+static bool is_default(const char *folder)
+{
+    return str_has_word(
+        "/lib/x86_64-linux-gnu /usr/lib/x86_64-linux-gnu /lib/aarch64-linux-gnu /usr/lib/aarch64-linux-gnu", folder);
+}
+
 /* A link to no version, and the file that the failure itself names, show nothing. */
 static bool shows_copy(const struct story *story, const struct clue *file, const char *name)
 {
@@ -60,7 +67,7 @@ static void add_listed(struct story *story, copy_list *copies, const struct clue
     copy->is_presumed = !str_starts(folder, "/") || str_starts(folder, "//"); /* nothing that a command could name */
     copy->in_conda = str_has(folder, "conda") && !str_has(folder, "-packages/");
     copy->in_ld_so_conf = is_listed_for_all(story, folder) && !file->tag;
-    copy->on_search_path = file->tag || strings_have(&story->account->inherited, folder);
+    copy->on_search_path = file->tag || strings_have(&story->account->inherited, folder) || is_default(folder);
     copy->preferred = str_has(folder, "-packages/");
     copy->unfit_for_all = !str_starts(folder, "/usr/") && !str_starts(folder, "/opt/");
     if (str_has(folder, "/stubs") || (str_has(folder, "/compat") && str_starts(name, "libcuda.")))

@@ -167,6 +167,27 @@ static void explain_presumed(const struct judge *judge, const request_list *requ
     advise_install(judge, finding, &finding->libraries);
 }
 
+/* What `ldd` has found, it may have found by a variable that only the terminal has. */
+static bool is_listed_on_path(const struct copy *copy)
+{
+    return copy->on_search_path && copy->told && !copy->is_presumed && !str_eq(copy->told->tag, "loaded");
+}
+
+/* The loader would have taken a sound file there. `ls` and `ldconfig -p` both show a link that leads nowhere. */
+static void explain_listed_in_vain(const struct judge *judge, const request_list *requests)
+{
+    const struct copy *copy = usable(judge, requests->items[0], COPY_EXACT);
+    bool may_be_link = str_eq(copy->told->kind, "link") || str_eq(copy->told->tag, "cached");
+    struct finding *finding = start_not_found(judge, may_be_link ? "link-broken" : "library-missing", requests,
+                                              "not found, although the text lists it where the loader looks");
+    cite_clue(judge, &finding->evidence, copy->told);
+    add_candidates(judge, finding, "link-broken library-missing wrong-architecture access-denied library-off-path");
+    judge_advise(judge, finding,
+                 "see whether it leads to a file for this processor; ask where the program fails, since a container or "
+                 "another node has files of its own",
+                 command_of(judge->arena, "file -L", copy->path), false);
+}
+
 static void explain_presumed_link(const struct judge *judge, const request_list *requests)
 {
     const char *name = requests->items[0]->name;
@@ -198,6 +219,8 @@ explain_cause *cause_in_account(const struct judge *judge, const struct request 
         return explain_dropped;
     if (is_overridden(judge, request))
         return explain_overridden;
+    if (exact && is_listed_on_path(exact))
+        return explain_listed_in_vain;
     if (exact && exact->in_ld_so_conf && !account_clue(account, "ran-ldconfig"))
         return explain_cache_stale;
     if (exact ? exact->is_presumed : is_unheard_of && account_clue(account, "is-there"))
