@@ -148,6 +148,15 @@ size_t tracee_read(pid_t tid, uint64_t address, void *out, size_t size)
     return done;
 }
 
+void tracee_write(pid_t tid, uint64_t address, const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size; done += sizeof(uintptr_t)) {
+        uintptr_t word = 0;
+        memcpy(&word, (const char *)bytes + done, sizeof word);
+        tracee_request(PTRACE_POKEDATA, tid, address + done, word);
+    }
+}
+
 uint64_t tracee_number(pid_t tid, uint64_t address, size_t width)
 {
     uint64_t number = 0;

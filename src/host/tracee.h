@@ -53,6 +53,8 @@ void registers_replace_call(struct registers *registers, enum call call);
 
 /* Returns how many bytes could be read. */
 size_t tracee_read(pid_t tid, uint64_t address, void *out, size_t size);
+/* The size is a multiple of 8. */
+void tracee_write(pid_t tid, uint64_t address, const void *bytes, size_t size);
 /* Zero if it cannot be read. */
 uint64_t tracee_number(pid_t tid, uint64_t address, size_t width);
 /* Adds the string and its NUL. Returns whether it could be read; if not, as much of it as could. */

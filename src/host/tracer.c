@@ -18,6 +18,7 @@ enum {
         PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC,
     CALL_STOP = SIGTRAP | 0x80,
     EVENT_STOP = 128,
+    LOADERS_STATUS = 127,
     TICK_IN_US = 100000,
     CALLS_A_TICK = 200,
     POLL_IN_US = 100,
@@ -89,9 +90,11 @@ void tracer_let_go(struct tracer *tracer, pid_t pid, const struct thread *stoppe
     }
 }
 
+/* A child's end could cut a wait short, and the thread may want to trace it. What follows a failed load decides what
+ * that means, and the end of a `>&2` must be seen. */
 static bool may_doze(struct thread *thread)
 {
-    if (thread->calls_before_dozing > 0)
+    if (thread->calls_before_dozing > 0 || thread->children || thread->is_in_search || thread->output_is_error)
         return false;
     thread_keep_awake(thread); /* so that a refusal is not asked for at each call */
     return tripwires_arm(thread);
@@ -116,7 +119,7 @@ static pid_t pid_of_event(pid_t tid)
     return (pid_t)message;
 }
 
-static void adopt_child(struct tracer *tracer, const struct thread *maker)
+static void adopt_child(struct tracer *tracer, struct thread *maker)
 {
     pid_t tid = pid_of_event(maker->tid);
     struct thread *held = thread_find(tracer, tid);
@@ -128,8 +131,11 @@ static void adopt_child(struct tracer *tracer, const struct thread *maker)
     child->image = maker->image;
     child->output_is_error = maker->output_is_error;
     thread_start_afresh(child);
-    if (!is_thread)
+    if (!is_thread) {
+        child->maker = maker->tid;
+        maker->children++;
         tracer_tell(tracer, child, (struct sighting){SIGHT_FORK, .number = maker->pid});
+    }
     if (held)
         resume(tracer, child, 0);
 }
@@ -175,7 +181,9 @@ static void on_stop(struct tracer *tracer, struct thread *thread, int status)
 static bool on_change(struct tracer *tracer, pid_t tid, int status)
 {
     struct thread *thread = thread_find(tracer, tid);
-    if (thread && !tripwires_disarm(thread))
+    bool may_be_loaders_doing =
+        WIFEXITED(status) && WEXITSTATUS(status) == LOADERS_STATUS; /* its words cross no wire */
+    if (thread && ((thread->wires.are_armed && may_be_loaders_doing) || !tripwires_disarm(thread)))
         tracer_tell(tracer, thread, (struct sighting){SIGHT_REST});
     if (WIFSTOPPED(status) && thread) {
         on_stop(tracer, thread, status);

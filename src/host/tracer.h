@@ -7,6 +7,8 @@
 #include "host/tracee.h"
 #include "host/watch.h"
 
+#define OWN_PROGRAM "/proc/self/exe"
+
 enum { THREAD_BUCKETS = 1024, TRIPWIRES = 4 };
 
 /* What a thread inherits from the one that made it. */
@@ -15,6 +17,7 @@ struct program_image {
     uint64_t loader_end;
     bool is_musl;
     bool is_python;
+    bool binds_lazily;   /* a dlopen has asked for that, so the loader may end it at any time */
     uint64_t libc_start; /* of glibc, once it is mapped */
     bool checks_leaks;   /* LeakSanitizer traces its own process at the end, so it must be seen to begin */
 };
@@ -38,6 +41,9 @@ struct thread {
     long allowance;       /* of system calls; without any it rests, and runs at full speed */
     bool is_resting;
     int calls_before_dozing;
+    pid_t maker;       /* the thread that forked it, or zero */
+    size_t children;   /* those that it has forked, and that are still traced */
+    bool is_in_search; /* the loader has sought a library, and mapped none since */
     struct tripwires wires;
     bool runs_free; /* it rests or dozes */
     bool is_in_call;
@@ -47,6 +53,7 @@ struct thread {
     bool library_is_certain; /* false while it may be a file that a musl program opened for itself */
     bool library_is_libc;
     uint64_t exec_again[3];    /* the arguments of an exec that must be made once more, without us */
+    bool execs_itself;         /* by /proc/self/exe, since its name has gone */
     long long wait_ends_in_ms; /* when its epoll_wait times out */
     bool restarts_wait;
 };

@@ -6,7 +6,7 @@
 #include <sys/ptrace.h>
 #include <unistd.h>
 
-enum { RESTART_UNLESS_HANDLED = 514, MOST_VECTORS = 1024, TIMEOUT_SLOT = 3 };
+enum { RESTART_UNLESS_HANDLED = 514, MOST_VECTORS = 1024, TIMEOUT_SLOT = 3, UNUSED_STACK = 256 };
 
 /* Returns how many bytes that was. */
 static size_t add_output(struct tracer *tracer, const struct thread *thread, uint64_t address, size_t size)
@@ -78,6 +78,11 @@ static void after_wait(struct thread *thread, struct registers *registers)
 
 static void exec_again(struct tracer *tracer, struct thread *thread, struct registers *registers)
 {
+    if (thread->execs_itself) {
+        static const char name[16] = OWN_PROGRAM;
+        thread->exec_again[0] = registers_get(registers, SLOT_STACK) - UNUSED_STACK;
+        tracee_write(thread->tid, thread->exec_again[0], name, sizeof name);
+    }
     for (int slot = 0; slot < (int)COUNT(thread->exec_again); slot++)
         registers_set(registers, slot, thread->exec_again[slot]);
     registers_replace_call(registers, CALL_EXECVE);

@@ -109,10 +109,12 @@ static void after_open(struct tracer *tracer, struct thread *thread, const struc
     thread->image.checks_leaks |= str_starts(name, "libasan.") || str_starts(name, "liblsan.");
     thread->library = is_wanted && result >= 0 ? result : -1;
     thread->library_is_certain = !thread->image.is_musl;
+    thread->is_in_search |= is_wanted;
     thread->library_is_libc = !thread->image.is_musl && str_eq(name, "libc.so.6");
     tracer_add_folder(tracer, thread, tracer->text.text[0] != '/');
     if (is_wanted && !thread->image.is_musl)
         find_dlopen(&tracer->text, registers, &sighting);
+    thread->image.binds_lazily |= result >= 0 && (sighting.flags & (RTLD_LAZY | RTLD_NOW)) == RTLD_LAZY;
     if (is_wanted && !(sighting.flags & RTLD_NOLOAD))
         tracer_tell(tracer, thread, sighting);
     tracer->text.length = 0;
@@ -136,6 +138,7 @@ void tracer_after_load_call(struct tracer *tracer, struct thread *thread, const 
         return;
     if (thread->library_is_libc && !thread->image.libc_start)
         thread->image.libc_start = (uint64_t)result;
+    thread->is_in_search = false;
     thread_renew_allowance(thread);
     tracer_tell(tracer, thread,
                 (struct sighting){SIGHT_MAP, .address = (uint64_t)result, .size = thread->arguments[1]});

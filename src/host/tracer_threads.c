@@ -27,6 +27,9 @@ void thread_remove(struct tracer *tracer, struct thread *thread)
     while (*link != thread)
         link = &(*link)->next;
     *link = thread->next;
+    struct thread *maker = thread_find(tracer, thread->maker);
+    if (maker && maker->children)
+        maker->children--;
     tripwires_remove(thread);
     thread->tid = 0;
     thread->next = tracer->spare;

@@ -31,8 +31,9 @@ struct event_attributes {
     uint64_t address, length;
 };
 
-/* dlopen and dlclose both run under the first. The second prints the error of a lazy binding. */
-static const char *const functions[TRIPWIRES] = {"_dl_catch_exception", "_dl_fatal_printf", "write", "execve"};
+/* dlopen and dlclose both run under the first. Through the last, the program could block our signal, and then find it
+ * pending. */
+static const char *const functions[TRIPWIRES] = {"_dl_catch_exception", "write", "execve", "pthread_sigmask"};
 
 /* The first wire leads a group, which is switched on and off as one. */
 static bool add_wire(struct tripwires *wires, pid_t tid, uint64_t address)
@@ -59,6 +60,8 @@ static bool lay(struct thread *thread)
     struct registers registers;
     if (!registers_read(thread->tid, &registers) || !registers_are_x86_64(&registers))
         return false;
+    if (!mapped_function(&registers, thread->image.libc_start, "pthread_create"))
+        return false; /* before glibc 2.34, libpthread has a write of its own */
     for (size_t i = 0; i < TRIPWIRES; i++) {
         uint64_t address = mapped_function(&registers, thread->image.libc_start, functions[i]);
         address = address ? address : mapped_function(&registers, thread->image.loader_start, functions[i]);
@@ -77,8 +80,8 @@ static bool blocks_the_signal(pid_t tid)
 bool tripwires_arm(struct thread *thread)
 {
     struct tripwires *wires = &thread->wires;
-    if (wires->have_failed || !thread->image.is_python || !thread->image.libc_start || thread->tid != thread->pid ||
-        blocks_the_signal(thread->tid))
+    if (wires->have_failed || !thread->image.is_python || thread->image.binds_lazily || !thread->image.libc_start ||
+        thread->tid != thread->pid || blocks_the_signal(thread->tid))
         return false;
     wires->are_armed = (wires->count || lay(thread)) && ioctl(wires->events[0], ENABLE, 0) == 0;
     if (!wires->are_armed) {

@@ -1,11 +1,14 @@
 """Python's first thread runs at full speed between its loads. The report must be that of watching it throughout."""
 
 import json
+import os
 import subprocess
 
 import pytest
 
+from support import loaders
 from support.watched import compile_c, forbidding, watch, watch_in
+from support.whyload import evidence
 from support.world import NOBODY
 
 PYTHON = "/usr/bin/python3"
@@ -65,11 +68,11 @@ def test_a_lazy_binding_that_fails_is_seen(native_glibc):
     assert finding["basis"] == "observed"
 
 
-def test_a_library_that_is_closed_is_seen_to_go(native_glibc):
-    native_glibc.library("/first/liba.so")
-    code = f'void *a = must(dlopen("/first/liba.so", 2)); {BUSY_C} dlclose(a); must(dlopen("liba.so", 2));'
-    report = as_when_watched_throughout(native_glibc, python_doing(native_glibc, code))
-    assert (report.verdict, report.findings[0]["libraries"]) == ("broken", ["liba.so"])
+def test_a_lazy_binding_of_the_programs_own_is_not_called_healthy(world, can_doze):
+    world.library("/lib/liba.so", source="int lost(void); int call(void) { return lost(); }")
+    code = f'int (*call)(void) = dlsym(0, "call"); {BUSY_C} call();'
+    seen = watch_in(world, python_doing(world, code, needs=["liba.so"]))
+    assert (seen.report.verdict, "full speed" in seen.doubts()) == ("unknown" if can_doze else "broken", can_doze)
 
 
 def test_a_program_that_cannot_start_is_seen(world):
@@ -78,12 +81,56 @@ def test_a_program_that_cannot_start_is_seen(world):
     as_when_watched_throughout(world, program).only("interpreter-missing")
 
 
-def test_a_setuid_program_keeps_its_privilege(world, tmp_path):
+def test_a_library_that_is_closed_is_seen_to_go(native_glibc):
+    native_glibc.library("/first/liba.so")
+    code = f'void *a = must(dlopen("/first/liba.so", 2)); {BUSY_C} dlclose(a); must(dlopen("liba.so", 2));'
+    report = as_when_watched_throughout(native_glibc, python_doing(native_glibc, code))
+    assert (report.verdict, report.findings[0]["libraries"]) == ("broken", ["liba.so"])
+
+
+@pytest.mark.parametrize(
+    ("start", "mode"),
+    [
+        *(('execv("/bin/show", words)', mode) for mode in (0o4755, 0o4111)),
+        *((f'fexecve(open("/bin/show", {flags}), words, words + 1)', 0o4755) for flags in (0, os.O_CLOEXEC)),
+    ],
+)
+def test_a_setuid_program_keeps_its_privilege(world, tmp_path, start, mode):
     world.copy(compile_c(tmp_path / "show", 'int main(void) { printf("%d", geteuid()); }', "-static"), "/bin/show")
-    world.outer("/bin/show").chmod(0o4755)
-    program = python_doing(world, 'execl("/bin/show", "show", 0);')
+    world.outer("/bin/show").chmod(mode)
+    program = python_doing(world, f'char *words[] = {{"show", 0}}; {start};')
     world.become(NOBODY)
-    assert watch_in(world, program).done.stdout == "0"
+    seen = watch_in(world, program)
+    assert (seen.done.stdout, "ran unwatched" in seen.doubts()) == ("0", True)
+
+
+def test_a_write_that_is_not_libcs_is_heard_where_libpthread_has_one(make_world):
+    world = make_world(next(loader for loader in loaders.GLIBC if loader.version == "2.28"))
+    bare_write = "long write(int out, const void *text, unsigned long size) { return syscall(1, out, text, size); }"
+    world.library("/lib64/libpthread.so.0", source=bare_write)
+    world.library("/lib64/liba.so", imports=["lost"])
+    code = f'dlopen("liba.so", 2); {BUSY_C} must(0);'
+    report = as_when_watched_throughout(world, python_doing(world, code, needs=["libpthread.so.0"]))
+    assert "line 1" in evidence(report.only("symbol-missing"))
+
+
+@pytest.mark.parametrize(
+    ("before", "say", "verdict"),
+    [("", "os.writev(2, [text])", "broken"), ("os.dup2(2, 1); be_busy(); os.dup2(out, 1)", "os.write(1, text)", "ok")],
+)
+def test_what_follows_a_failed_load_is_watched_in_full(tmp_path, before, say, verdict):
+    code = f"""out = os.dup(1); {before}
+be_busy()
+try: ctypes.CDLL("libgone.so.3")
+except OSError as error: text = f"{{error}}\\n".encode(); be_busy(); {say}; exit(1)"""
+    assert watch(tmp_path, PYTHON, "-c", PRELUDE + code).report.verdict == verdict
+
+
+def test_a_childs_end_does_not_cut_a_wait_short(tmp_path):
+    code = """import time; libc = ctypes.CDLL(None); be_busy()
+if not os.fork(): time.sleep(1); os._exit(0)
+be_busy(); print(libc.epoll_wait(libc.epoll_create(1), ctypes.create_string_buffer(16), 1, 1500))"""
+    assert watch(tmp_path, PYTHON, "-c", PRELUDE + code).done.stdout == "0\n"
 
 
 def test_what_real_python_says_later_is_heard(tmp_path):
@@ -100,13 +147,18 @@ be_busy(); import ssl; be_busy(); os.write(2, b"."); be_busy(); signal.raise_sig
     assert watch(tmp_path, PYTHON, "-c", PRELUDE + code).done.stdout == "urgent\n"
 
 
-@pytest.mark.parametrize("blocks_while_dozing", [False, True])
-def test_a_thread_that_blocks_the_signal_is_not_called_healthy(tmp_path, can_doze, blocks_while_dozing):
-    steps = ["signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGURG])", "be_busy()"]
-    code = "; ".join([*steps[:: -1 if blocks_while_dozing else 1], "ctypes.CDLL('libgone.so.3')"])
+def test_a_program_that_waits_for_any_signal_gets_none_of_ours(tmp_path):
+    code = """be_busy(); signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals()); be_busy()
+print("serving", flush=True); print(signal.sigtimedwait(signal.valid_signals(), 0)); ctypes.CDLL("libgone.so.3")"""
     seen = watch(tmp_path, PYTHON, "-c", PRELUDE + code)
-    is_missed = can_doze and blocks_while_dozing
-    assert (seen.report.verdict, "full speed" in seen.doubts()) == ("unknown" if is_missed else "broken", is_missed)
+    assert (seen.done.stdout, seen.report.verdict, seen.report.unknowns) == ("serving\nNone\n", "broken", [])
+
+
+def test_a_thread_that_blocks_the_signal_by_a_bare_call_is_not_called_healthy(tmp_path, can_doze):
+    code = """call = ctypes.CDLL(None).syscall; be_busy()
+call(14, 0, ctypes.byref(ctypes.c_long(1 << signal.SIGURG - 1)), None, 8); ctypes.CDLL("libgone.so.3")"""
+    seen = watch(tmp_path, PYTHON, "-c", PRELUDE + code)
+    assert (seen.report.verdict, "full speed" in seen.doubts()) == ("unknown" if can_doze else "broken", can_doze)
 
 
 def test_nothing_is_left_when_the_tracer_is_killed(tmp_path):
