@@ -115,7 +115,7 @@ static enum truth run_simple(struct shell *shell, const string_list *words)
     return function && !str_eq(name, "module") ? call(shell, function, &expanded) : run_builtin(shell, name, &expanded);
 }
 
-/* `A = b`, `A =b` and `export A= b`, as other languages would read them. Empty for any other command. */
+/* `A = b`, `A =b` and `A= b`, exported or not, as other languages would read them. Empty for any other command. */
 static string_list without_spaces(struct arena *arena, const string_list *words)
 {
     size_t at = words->count && str_eq(words->items[0], "export");
@@ -125,8 +125,8 @@ static string_list without_spaces(struct arena *arena, const string_list *words)
     const char *sign = name + shell_name_length(name);
     const char *next = words->items[at + 1];
     bool has_two = words->count == at + 2;
-    bool is_parted = *sign ? at && has_two && str_eq(sign, "=") && !is_assignment(next)
-                           : *next == '=' && has_two == (next[1] != '\0');
+    bool is_parted =
+        *sign ? has_two && str_eq(sign, "=") && !is_assignment(next) : *next == '=' && has_two == (next[1] != '\0');
     if (sign == name || !is_parted)
         return (string_list){0};
     string_list joined = str_words(arena, at ? "export" : "", " ");

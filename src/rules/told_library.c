@@ -178,8 +178,12 @@ static void explain_listed_in_vain(const struct judge *judge, const request_list
 {
     const struct copy *copy = usable(judge, requests->items[0], COPY_EXACT);
     bool may_be_link = str_eq(copy->told->kind, "link") || str_eq(copy->told->tag, "cached");
-    struct finding *finding = start_not_found(judge, may_be_link ? "link-broken" : "library-missing", requests,
-                                              "not found, although the text lists it where the loader looks");
+    bool is_narrow = str_has(copy->folder, "/i386-") || str_ends(copy->folder, "/lib32");
+    const char *id = is_narrow ? "wrong-architecture" : may_be_link ? "link-broken" : "library-missing";
+    struct finding *finding =
+        start_not_found(judge, id, requests,
+                        is_narrow ? "not found, and the copy that the text lists is of 32 bits"
+                                  : "not found, although the text lists it where the loader looks");
     cite_clue(judge, &finding->evidence, copy->told);
     add_candidates(judge, finding, "link-broken library-missing wrong-architecture access-denied library-off-path");
     judge_advise(judge, finding,

@@ -62,6 +62,7 @@ def windows(text):
         (windows(f"for a in b; do\n  :\ndone\n{SET}:/b"), "CRLF"),
         (windows(f"{SET}:/b").encode("utf-16"), "UTF-16"),
         *((SET.replace("=", spaced).encode(), "space beside") for spaced in (" = ", " =", "= ")),
+        (b"LD_LIBRARY_PATH= /nook\nexport LD_LIBRARY_PATH\n", "space beside"),
     ],
 )
 def test_bashrc(off_path, content, flaw):
