@@ -34,28 +34,31 @@ struct tripwires {
 struct thread {
     struct thread *next;
     pid_t tid;
-    pid_t pid; /* zero while it is held, until its maker's stop tells whose it is */
+    pid_t pid;   /* zero while it is held, until its maker's stop tells whose it is */
+    pid_t maker; /* the thread that forked it, or zero */
     int ticks_held;
     struct program_image image;
-    bool output_is_error; /* as after `>&2` */
-    long allowance;       /* of system calls; without any it rests, and runs at full speed */
-    bool is_resting;
-    int calls_before_dozing;
-    pid_t maker;       /* the thread that forked it, or zero */
-    size_t children;   /* those that it has forked, and that are still traced */
-    bool is_in_search; /* the loader has sought a library, and mapped none since */
+    /* How closely it is watched: */
+    long allowance; /* of system calls; without any it rests, and runs at full speed */
     struct tripwires wires;
+    size_t children; /* those that it has forked, and that are still traced */
+    int calls_before_dozing;
+    bool is_resting;
     bool runs_free; /* it rests or dozes */
+    /* The call under way: */
     bool is_in_call;
-    enum call call; /* whose result is awaited */
+    bool restarts_wait;
     uint64_t arguments[SLOT_NUMBER];
-    int library;             /* the descriptor that the loader may map next, or -1 */
+    long long wait_ends_in_ms; /* when its epoll_wait times out */
+    uint64_t exec_again[3];    /* the arguments of an exec that must be made once more, without us */
+    enum call call;            /* whose result is awaited */
+    bool execs_itself;         /* by /proc/self/exe, since its name has gone */
+    bool output_is_error;      /* as after `>&2` */
+    /* Its loader's work: */
+    int library;             /* the descriptor that may be mapped next, or -1 */
     bool library_is_certain; /* false while it may be a file that a musl program opened for itself */
     bool library_is_libc;
-    uint64_t exec_again[3];    /* the arguments of an exec that must be made once more, without us */
-    bool execs_itself;         /* by /proc/self/exe, since its name has gone */
-    long long wait_ends_in_ms; /* when its epoll_wait times out */
-    bool restarts_wait;
+    bool is_in_search; /* a library has been sought, and none mapped since */
 };
 
 struct tracer {
