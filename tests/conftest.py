@@ -3,6 +3,7 @@
 import functools
 import os
 import shutil
+import signal
 
 import pytest
 
@@ -12,7 +13,14 @@ from support import loaders  # noqa: E402
 from support.linker import Linker  # noqa: E402
 from support.world import World  # noqa: E402
 
-os.umask(0o022)
+
+def pytest_configure():
+    """What the tests start must not depend on how they were started: `&` and nohup, for one, ignore signals."""
+    os.umask(0o022)
+    signal.pthread_sigmask(signal.SIG_SETMASK, [])
+    for number in signal.valid_signals() - {signal.SIGPIPE, signal.SIGXFSZ}:  # subprocess resets those two
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)  # unlike SIG_IGN, a handler ends at exec
 
 
 @pytest.hookimpl(wrapper=True)
