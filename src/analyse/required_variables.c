@@ -40,7 +40,9 @@ static string_list launchers_lacking(const struct env_experiment *experiment,
     string_list lacking = {0};
     string_list names = launchers_modelled(arena);
     EACH (name, &names) {
-        struct host there = {.arena = arena, .environment = launcher_model(experiment->host, name).environment};
+        struct host there = {.arena = arena,
+                             .os = experiment->host->os,
+                             .environment = launcher_model(experiment->host, name).environment};
         const char *value = host_getenv(&there, required_variable->variable);
         const char *change = value ? str_format(arena, "%s=%s", required_variable->variable, value) : NULL;
         struct analysis analysis =

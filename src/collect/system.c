@@ -65,6 +65,12 @@ const char *system_driver_library(struct host *host)
 
 struct system system_collect(struct host *host)
 {
+    if (host_is_windows(host))
+        return (struct system){.os = OS_WINDOWS,
+                               .shell = host_shell(host),
+                               .installer = INSTALLER_WINGET,
+                               .home = host_getenv(host, host->os->home_variable),
+                               .is_image = host->root != NULL};
     struct system system = {
         .installer = installer_of_system(host),
         .home = host_getenv(host->is_elevated ? host->origin : host, "HOME"),

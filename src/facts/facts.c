@@ -23,5 +23,19 @@ bool framework_accepts_cudnn(const struct framework *framework, const char *vers
 const struct platform *facts_platform(const struct facts *facts)
 {
     static const struct platform machine = {.os = OS_LINUX};
-    return facts->log_context ? &facts->log_context->platform : &machine;
+    static const struct platform in_cmd = {.os = OS_WINDOWS, .shell = SHELL_CMD};
+    static const struct platform in_powershell = {.os = OS_WINDOWS, .shell = SHELL_POWERSHELL};
+    if (facts->log_context)
+        return &facts->log_context->platform;
+    return facts->system.os != OS_WINDOWS ? &machine : facts->system.shell == SHELL_CMD ? &in_cmd : &in_powershell;
+}
+
+const struct os_descriptor *facts_os(const struct facts *facts)
+{
+    return os_descriptor(facts_platform(facts)->os);
+}
+
+bool facts_on_windows(const struct facts *facts)
+{
+    return facts_platform(facts)->os == OS_WINDOWS;
 }

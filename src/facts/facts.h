@@ -85,6 +85,8 @@ struct target {
 };
 
 struct system {
+    enum os os;               /* OS_WINDOWS, or unknown for Linux */
+    enum shell_dialect shell; /* that the user types in */
     enum installer_id installer;
     const char *home;
     const char *preload; /* LD_PRELOAD */
@@ -110,8 +112,9 @@ struct facts {
     string_list arguments;                     /* whyload's own command line */
 };
 
-/* A machine that whyload inspects directly always runs Linux. */
 const struct platform *facts_platform(const struct facts *facts);
+const struct os_descriptor *facts_os(const struct facts *facts);
+bool facts_on_windows(const struct facts *facts);
 /* Whether anything in any target asks for this library. */
 bool facts_ask_for(const struct facts *facts, const char *name);
 bool framework_accepts_cudnn(const struct framework *framework, const char *version);

@@ -1,15 +1,10 @@
 /* The platform that a log comes from. What the text does not show stays unknown, and advice must then suit any. */
 #pragma once
 
-#include <stdbool.h>
-
-/* WSL and containers are Linux, whatever their host is. */
-enum os { OS_UNKNOWN, OS_LINUX, OS_WINDOWS, OS_MACOS };
+#include "base/os.h"
 
 /* Every Mac counts as Apple's: none runs CUDA or ROCm. */
 enum gpu_vendor { VENDOR_UNKNOWN, VENDOR_NVIDIA, VENDOR_AMD, VENDOR_INTEL, VENDOR_APPLE };
-
-enum shell_dialect { SHELL_POSIX, SHELL_CMD, SHELL_POWERSHELL };
 
 /* In a hosted notebook, such as Colab, the user cannot install the driver. */
 enum notebook { NOTEBOOK_NONE, NOTEBOOK_LOCAL, NOTEBOOK_HOSTED };

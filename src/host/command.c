@@ -1,5 +1,6 @@
 #include "host/command.h"
 
+#include "base/letter_case.h"
 #include "base/path.h"
 #include "base/version.h"
 #include "host/file.h"
@@ -22,9 +23,41 @@ static const char *search_path(struct host *host, const char *name, const char *
     return not_executable;
 }
 
+static const char *program_in(struct host *host, const char *folder, const char *name)
+{
+    const char *path = path_join(host->arena, host_absolute(host, folder), name);
+    const char *listed = host_getenv(host, "PATHEXT");
+    string_list suffixes = str_words(host->arena, listed && *listed ? listed : USUAL_PATHEXT, ";");
+    if (strchr(path_name(path), '.') && host_is_file(host, path))
+        return path;
+    EACH (suffix, &suffixes) {
+        const char *program = str_format(host->arena, "%s%s", path, case_fold(host->arena, suffix));
+        if (host_is_file(host, program))
+            return program;
+    }
+    return NULL;
+}
+
+static const char *search_on_windows(struct host *host, const char *name)
+{
+    if (host_names_path(host, name))
+        return program_in(host, ".", name);
+    bool looks_here = host_shell(host) == SHELL_CMD && !host_getenv(host, "NoDefaultCurrentDirectoryInExePath");
+    const char *program = looks_here ? program_in(host, ".", name) : NULL;
+    string_list folders = host_getenv_list(host, "PATH");
+    for (size_t i = 0; i < folders.count && !program; i++)
+        program = program_in(host, folders.items[i], name);
+    return program;
+}
+
+bool host_names_path(const struct host *host, const char *word)
+{
+    return strpbrk(word, host_is_windows(host) ? "/\\:" : "/") != NULL;
+}
+
 const char *host_which(struct host *host, const char *name)
 {
-    return search_path(host, name, NULL);
+    return host_is_windows(host) ? search_on_windows(host, name) : search_path(host, name, NULL);
 }
 
 static string_list versions_in_file(struct host *host, const char *path)

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "host/system.h"
+#include "host/windows_find.h"
 
 #include <errno.h>
 
@@ -19,6 +20,8 @@ struct walk {
 
 const char *host_outer_path(const struct host *host, const char *real_path)
 {
+    if (host->root && host_is_windows(host))
+        return windows_outer_path(host, real_path);
     return host->root ? str_format(host->arena, "%s%s", host->root, real_path) : real_path;
 }
 
@@ -145,8 +148,16 @@ static struct end walk_by_folder(struct host *host, const char *path)
     return walk_from(host, start, path + length);
 }
 
+const char *host_absolute(const struct host *host, const char *path)
+{
+    path = path_join(host->arena, host->cwd, path);
+    return host_is_windows(host) ? path_fold(host->arena, path) : path;
+}
+
 struct found host_find(struct host *host, const char *path)
 {
+    if (host_is_windows(host))
+        return windows_find(host, path);
     if (!*path)
         return (struct found){.error = ENOENT, .real_path = "/"};
     path = path_join(host->arena, host->cwd, path);
@@ -161,6 +172,8 @@ const char *host_real_path(struct host *host, const char *path)
 
 const char *host_in_real_folder(struct host *host, const char *path)
 {
+    if (host_is_windows(host))
+        path = host_absolute(host, path);
     const char *folder = host_real_path(host, path_folder(host->arena, path));
     return folder ? path_join(host->arena, folder, path_name(path)) : path;
 }
@@ -187,9 +200,11 @@ int host_refusal(struct host *host, const char *path, int access_mode)
     struct found found = host_find(host, path);
     if (!found.node)
         return found.error;
+    if (host_is_windows(host) && access_mode == ACCESS_EXECUTE) /* there is no such bit */
+        return 0;
     if (host->root && access_mode == ACCESS_EXECUTE) /* access would count our own noexec mounts */
         return found.node->mode & MODE_ANY_EXECUTE ? 0 : EACCES;
-    if (map_get(&host->overlay, found.real_path))
+    if (map_get(&host->overlay, path_key(host->arena, found.real_path)))
         return 0;
     return system_access(host_outer_path(host, found.real_path), access_mode);
 }
@@ -208,6 +223,8 @@ static bool mode_allows(const struct node *node, user_id uid, group_id gid, unsi
 
 const char *host_barrier_for(struct host *host, const char *real_path, user_id uid, group_id gid)
 {
+    if (host_is_windows(host))
+        return NULL;
     const char *barrier = NULL;
     for (const char *part = real_path; uid != 0 && !str_eq(part, "/"); part = path_folder(host->arena, part))
         if (!mode_allows(node_at(host, part), uid, gid, part == real_path ? MODE_OTHERS_READ : MODE_OTHERS_EXECUTE))
@@ -220,7 +237,7 @@ static void imagine(struct host *host, const char *path, struct node node)
     node.uid = host->uid;
     node.gid = host->gid;
     node.path = host_in_real_folder(host, path);
-    map_put(host->arena, &host->overlay, node.path, arena_copy(host->arena, &node, sizeof node));
+    map_put(host->arena, &host->overlay, path_key(host->arena, node.path), arena_copy(host->arena, &node, sizeof node));
     host->shared->imagined_for = NULL;
 }
 
@@ -231,7 +248,9 @@ void host_imagine_link(struct host *host, const char *path, const char *target)
 
 void host_imagine_folder(struct host *host, const char *path)
 {
-    if (host_exists(host, path) || str_eq(path, "/") || str_eq(path, "."))
+    if (host_is_windows(host))
+        path = host_absolute(host, path);
+    if (host_exists(host, path) || path_is_root(path) || str_eq(path, "."))
         return;
     host_imagine_folder(host, path_folder(host->arena, path));
     imagine(host, path, (struct node){.mode = MODE_FOLDER | 0755});

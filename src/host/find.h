@@ -56,6 +56,8 @@ struct found {
     const char *link;        /* what the path's last part says, if that is a link */
 };
 
+/* The path from the current folder. On Windows it is folded too, and base/path.h then knows its style. */
+const char *host_absolute(const struct host *host, const char *path);
 struct found host_find(struct host *host, const char *path);
 /* Null if there is none. */
 const char *host_real_path(struct host *host, const char *path);

@@ -1,5 +1,6 @@
 #include "host/folder.h"
 
+#include "base/letter_case.h"
 #include "base/path.h"
 #include "host/system.h"
 
@@ -15,6 +16,8 @@ static bool is_subfolder(const struct reading *reading, const char *name, enum e
 {
     if (kind != ENTRY_UNKNOWN)
         return kind == ENTRY_FOLDER;
+    if (host_is_windows(reading->host)) /* finding a name there may need this listing */
+        return node_is_folder(system_read_node(reading->host, path_join(reading->host->arena, reading->folder, name)));
     struct found found = host_find(reading->host, path_join(reading->host->arena, reading->folder, name));
     return found.node && !found.link && node_is_folder(found.node);
 }
@@ -40,19 +43,29 @@ static void read_listing(struct host *host, const char *real_path, struct listin
     strings_sort(&listing->subfolders);
 }
 
+const struct listing *host_list_real(struct host *host, const char *real_path)
+{
+    struct listing *listing = map_get(&host->shared->listings, real_path);
+    if (!listing) {
+        listing = arena_alloc(host->arena, sizeof *listing);
+        read_listing(host, real_path, listing);
+        map_put(host->arena, &host->shared->listings, real_path, listing);
+    }
+    return listing;
+}
+
 const struct listing *host_list(struct host *host, const char *folder)
 {
     static const struct listing empty;
     struct found found = host_find(host, folder);
-    if (!found.node || !node_is_folder(found.node))
-        return &empty;
-    struct listing *listing = map_get(&host->shared->listings, found.real_path);
-    if (!listing) {
-        listing = arena_alloc(host->arena, sizeof *listing);
-        read_listing(host, found.real_path, listing);
-        map_put(host->arena, &host->shared->listings, found.real_path, listing);
-    }
-    return listing;
+    return found.node && node_is_folder(found.node) ? host_list_real(host, found.real_path) : &empty;
+}
+
+bool host_name_matches(const struct host *host, const char *pattern, const char *name)
+{
+    if (host->os->ignores_case)
+        return fnmatch(case_fold(host->arena, pattern), case_fold(host->arena, name), FNM_NOESCAPE) == 0;
+    return fnmatch(pattern, name, FNM_PERIOD) == 0;
 }
 
 static void add_matches(struct host *host, const char *folder, const char *part, string_list *matches)
@@ -62,16 +75,18 @@ static void add_matches(struct host *host, const char *folder, const char *part,
         list_add(host->arena, matches, literal);
     } else if (strpbrk(part, "*?[")) {
         EACH (name, &host_list(host, *folder ? folder : ".")->names)
-            if (fnmatch(part, name, FNM_PERIOD) == 0)
+            if (host_name_matches(host, part, name))
                 list_add(host->arena, matches, path_join(host->arena, folder, name));
     }
 }
 
 string_list host_glob(struct host *host, const char *pattern)
 {
-    string_list matches = {0};
-    list_add(host->arena, &matches, pattern[0] == '/' ? "/" : "");
-    string_list parts = str_words(host->arena, pattern, "/");
+    bool is_windows = host_is_windows(host);
+    pattern = is_windows ? host_absolute(host, pattern) : pattern;
+    const char *root = is_windows ? path_root(host->arena, pattern) : pattern[0] == '/' ? "/" : "";
+    string_list matches = strings_of_one(host->arena, root);
+    string_list parts = str_words(host->arena, pattern + strlen(root), is_windows ? "\\" : "/");
     EACH (part, &parts) {
         string_list folders = matches;
         matches = (string_list){0};
@@ -94,6 +109,8 @@ const char *host_first_match(struct host *host, const char *patterns)
 
 const char *host_expand_home(const struct host *host, const char *pattern)
 {
-    const char *home = host_getenv(host, "HOME");
-    return str_starts(pattern, "~/") ? path_join(host->arena, home ? home : "/root", pattern + 2) : pattern;
+    const char *home = host_getenv(host, host->os->home_variable);
+    if (!home)
+        home = host_is_windows(host) ? ROOTS_DRIVE "Users\\Default" : "/root";
+    return str_starts(pattern, "~/") ? path_join(host->arena, home, pattern + 2) : pattern;
 }

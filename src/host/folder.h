@@ -10,6 +10,8 @@ struct listing {
 
 /* Empty if the folder cannot be read. */
 const struct listing *host_list(struct host *host, const char *folder);
+/* Whether a file's name matches a shell pattern: in any case, on Windows. */
+bool host_name_matches(const struct host *host, const char *pattern, const char *name);
 /* The paths that match a shell pattern. */
 string_list host_glob(struct host *host, const char *pattern);
 /* The first path that matches one of these space-separated patterns, or null. */

@@ -6,10 +6,12 @@
 #pragma once
 
 #include "base/map.h"
-#include "base/str.h"
+#include "base/os.h"
 
 #define ROOTS_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 #define BARE_PATH "/usr/bin:/bin" /* as cron gives it */
+#define ROOTS_DRIVE "C:\\"
+#define USUAL_PATHEXT ".COM;.EXE;.BAT;.CMD"
 
 typedef unsigned user_id;
 typedef unsigned group_id;
@@ -19,7 +21,9 @@ struct host_shared;
 
 struct host {
     struct arena *arena;
-    const char *root; /* null for this machine */
+    const struct os_descriptor *os;
+    enum shell_dialect shell; /* on Windows: the one that started us, if that is known. See host_shell */
+    const char *root;         /* null for this machine */
     const char *cwd;
     string_list environment; /* NAME=value */
     user_id uid;
@@ -31,7 +35,7 @@ struct host {
     const char *variables_file; /* where the environment was read, or null */
     struct map variable_lines;  /* name -> size_t: its line there */
     string_list folders_meant;  /* that a start-up file, module or parent meant for LD_LIBRARY_PATH */
-    struct map overlay;         /* real path -> struct node: changes that exist in memory only */
+    struct map overlay;         /* path_key -> struct node: changes that exist in memory only */
     struct host_shared *shared; /* what has been read, shared with forks */
 };
 
@@ -41,7 +45,18 @@ void host_close(struct host *host);
 /* A copy with its own environment. It sees the changes in the original's overlay so far. */
 struct host *host_fork(const struct host *host);
 
+static inline bool host_is_windows(const struct host *host)
+{
+    return host->os->id == OS_WINDOWS;
+}
+
+/* The shell for which commands are written. */
+enum shell_dialect host_shell(const struct host *host);
+
+/* On Windows, the case of a name does not count. */
 const char *host_getenv(const struct host *host, const char *name);
+/* The folders of a variable such as PATH, as os_split_list gives them. */
+string_list host_getenv_list(const struct host *host, const char *name);
 /* A null value unsets it. */
 void host_setenv(struct host *host, const char *name, const char *value);
 void host_putenv(struct host *host, const char *assignment);

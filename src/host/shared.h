@@ -4,11 +4,12 @@
 #include "host/file.h"
 
 struct host_shared {
-    struct map nodes;         /* real path -> struct node */
+    struct map nodes;         /* path_key -> struct node */
     struct map ends;          /* folder -> where its walk ended, without an overlay */
     struct map imagined_ends; /* the same for the last overlay that was used, which has these slots */
     const struct map_slot *imagined_for;
-    struct map listings; /* real path -> listing */
+    struct map listings;  /* real path -> listing */
+    struct map spellings; /* real path -> a map from folded names to those on disk; for a Windows root */
     LIST(const struct bytes *) mappings;
     uint64_t newly_mapped; /* bytes, since pages were last released */
     uint64_t last_mount;   /* of the last file that was opened */
@@ -21,4 +22,5 @@ struct host_shared {
 
 /* The path as the kernel sees it, outside the root. */
 const char *host_outer_path(const struct host *host, const char *real_path);
+const struct listing *host_list_real(struct host *host, const char *real_path);
 void host_close_files(struct host *host);

@@ -11,6 +11,7 @@ enum entry_kind { ENTRY_FOLDER, ENTRY_OTHER, ENTRY_UNKNOWN };
 
 typedef void take_entry(void *context, const char *name, enum entry_kind kind);
 
+/* On Windows the folder is real, but the last part is as it was typed: the node's path has it as the disk spells it. */
 struct node *system_read_node(struct host *host, const char *real_path);
 /* These three return zero or a positive errno. */
 int system_access(const char *outer_path, int access_mode);

@@ -1,8 +1,10 @@
 /* The user, folder, environment and privileges that a host starts with. */
+#include "host/root.h"
 #include "host/shared.h"
 
 #include <errno.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -14,15 +16,15 @@ static int enter_root(struct host *host, const char *root)
     /* The slash makes a link to a folder, such as /proc/PID/root, count as that folder. */
     if (!*root || stat(str_format(host->arena, "%s/.", root), &status) != 0)
         return *root ? -errno : -ENOENT;
-    host->root = root;
-    host->cwd = "/";
-    host_setenv(host, "PATH", ROOTS_PATH);
+    char real[PATH_MAX];
+    bool is_process = str_starts(root, "/proc/");
+    host_enter_root(host, root, !is_process && realpath(root, real) ? str_format(host->arena, "%s", real) : NULL);
     return 0;
 }
 
 int host_open(struct host *host, struct arena *arena, const char *root)
 {
-    *host = (struct host){.arena = arena, .uid = getuid(), .gid = getgid()};
+    *host = (struct host){.arena = arena, .os = os_descriptor(OS_LINUX), .uid = getuid(), .gid = getgid()};
     host->shared = NEW(arena, struct host_shared, .descriptor = -1);
     if (root)
         return enter_root(host, root);
