@@ -25,6 +25,7 @@ struct analysis_request {
     string_list search;
     const char *driver;
     device_list gpus;
+    struct stated_os os; /* of a log */
     bool require_gpu;
     bool skip_symbols;
     bool asks_python;

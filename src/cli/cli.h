@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyse/analyse.h"
+#include "base/suggestion.h"
 #include "host/terminal.h"
 #include "report/report.h"
 
@@ -98,8 +99,6 @@ enum status print_usage(struct arena *arena, const char *name);
 
 /* Prints one line on standard error. Returns STATUS_USAGE. */
 enum status usage_error(struct arena *arena, const char *format, ...) PRINTF(2);
-/* "; did you mean X?", or an empty string. */
-const char *suggestion(struct arena *arena, const char *word, const string_list *choices);
 /* To the options' file, or with a null path to standard output. It masks secrets, and refuses to replace an input. */
 enum status write_output(struct arena *arena, const char *path, const char *text);
 /* The two steps of write_output, for a text that is cut into chunks between them. */

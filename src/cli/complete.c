@@ -4,6 +4,7 @@
  * picks those that match. */
 #include "cli/cli.h"
 #include "facts/launchers.h"
+#include "facts/stated.h"
 #include "facts/tables.h"
 #include "packages/releases.h"
 
@@ -85,6 +86,13 @@ static void add_capabilities(struct offer *offer)
     }
 }
 
+static void add_systems(struct offer *offer)
+{
+    os_choice_list choices = os_choices(offer->arena);
+    EACH (choice, &choices)
+        add(offer, choice->word, "");
+}
+
 static const char *from_shell_for(const char *value)
 {
     if (str_eq(value, "DIR"))
@@ -108,6 +116,8 @@ static void offer_value(struct offer *offer, const char *option)
         add_words(offer, framework_modules(arena));
     else if (str_eq(option, "--gpu"))
         add_capabilities(offer);
+    else if (str_eq(option, "--os"))
+        add_systems(offer);
     else if (str_eq(option, "--ignore"))
         add_findings(offer);
 }

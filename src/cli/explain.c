@@ -58,6 +58,8 @@ static bool looks_here(const struct options *options)
 enum status command_explain(struct arena *arena, struct options *options)
 {
     string_list files = take_files(arena, &options->request);
+    if (options->request.os.os && looks_here(options))
+        return usage_error(arena, "--os describes another machine, so it cannot be used with a check of this one");
     if (!files.count && stream_is_terminal(STANDARD_INPUT))
         (void)usage_error(arena, "paste the text, then press Ctrl-D on a line of its own");
     if (!files.count)

@@ -1,42 +1,12 @@
 #include "cli/cli.h"
-#include "facts/tables.h"
+#include "facts/finding_kind.h"
 
-struct topic {
-    const char *name;
-    const char *text;
-};
-
-typedef LIST(const struct topic *) topic_list;
-
-/* Each topic starts with a line "## NAME". */
-static topic_list read_topics(struct arena *arena, const char *text)
-{
-    topic_list topics = {0};
-    for (const char *at = strstr(text, "## "); at;) {
-        const char *body = at + strcspn(at, "\n");
-        const char *next = strstr(body, "\n## ");
-        const char *own = str_copy(arena, body, next ? (size_t)(next - body) : strlen(body));
-        list_add(arena, &topics,
-                 NEW(arena, struct topic, .name = str_until(arena, at + 3, "\n"), .text = str_trim(arena, own)));
-        at = next ? next + 1 : NULL;
-    }
-    return topics;
-}
-
-static const char *find_topic(const topic_list *topics, const char *name)
-{
-    EACH (topic, topics)
-        if (str_eq(topic->name, name))
-            return topic->text;
-    return NULL;
-}
-
-static enum status list_findings(struct arena *arena, const topic_list *findings)
+static enum status list_findings(struct arena *arena)
 {
     struct buffer out = buffer_new(arena);
     kind_list kinds = kinds_all(arena);
     EACH (kind, &kinds) {
-        const char *help = find_topic(findings, kind_id(kind));
+        const char *help = kind_help(arena, kind);
         buffer_format(&out, "%-23s %s\n", kind_id(kind), help ? str_until(arena, help, "\n") : "");
     }
     return write_output(arena, NULL, out.text);
@@ -51,15 +21,16 @@ enum status command_help(struct arena *arena, const string_list *words)
         return print_usage(arena, name);
     if (str_eq(name, "whyload") || str_eq(name, "--help") || str_eq(name, "-h"))
         return print_usage(arena, "help");
-    topic_list findings = read_topics(arena, findings_help_text());
     if (str_eq(name, "findings"))
-        return list_findings(arena, &findings);
-    if (find_topic(&findings, name))
-        return write_output(arena, NULL, str_format(arena, "%s: %s\n", name, find_topic(&findings, name)));
+        return list_findings(arena);
+    const char *help = kind_help(arena, kind_from_id(name));
+    if (help)
+        return write_output(arena, NULL, str_format(arena, "%s: %s\n", name, help));
+    kind_list kinds = kinds_all(arena);
+    string_list ids = kinds_ids(arena, &kinds);
     string_list names = command_names(arena, 0);
     list_add(arena, &names, "findings");
-    EACH (finding, &findings)
-        list_add(arena, &names, finding->name);
+    list_add_all(arena, &names, &ids);
     const char *hint = suggestion(arena, name, &names);
     return usage_error(arena, "there is no finding '%s'%s", name,
                        *hint ? hint : "; `whyload help findings` lists them");

@@ -1,5 +1,5 @@
-#include "base/version.h"
 #include "cli/cli.h"
+#include "facts/stated.h"
 
 #include <stddef.h>
 
@@ -11,6 +11,7 @@ enum option_kind {
     OPTION_MODULE,
     OPTION_DRIVER,
     OPTION_GPU,
+    OPTION_OS,
     OPTION_FORMAT,
     OPTION_PYTHON_VERSION,
     OPTION_CUDA,
@@ -44,6 +45,7 @@ static const struct option {
     {.name = "--snapshot", .commands = FOR_CHECK, .kind = OPTION_TEXT, .member = MEMBER(snapshot)},
     {.name = "--driver", .commands = FOR_SITUATIONS | FOR_RUN, .kind = OPTION_DRIVER},
     {.name = "--gpu", .commands = FOR_SITUATIONS | FOR_RUN, .kind = OPTION_GPU},
+    {.name = "--os", .commands = FOR_EXPLAIN, .kind = OPTION_OS},
     {.name = "--require-gpu",
      .commands = FOR_TARGETS | FOR_FINDINGS,
      .kind = OPTION_FLAG,
@@ -143,49 +145,15 @@ static enum status set_format(const struct parser *parser, const char *name)
                        strings_phrase(parser->arena, &names, names.count));
 }
 
-/* A number below 300 is no driver's; it is most likely a CUDA version. */
-static enum status set_driver(const struct parser *parser, const char *version)
+static enum status unless_mistaken(const struct parser *parser, const char *mistake)
 {
-    if (!version_is_valid(version) || !version_at_least(version, "300") || version_at_least(version, "1000")) {
-        string_list near = driver_branches_near(parser->arena, version);
-        return usage_error(parser->arena, "'%s' is not a driver version such as 535.104.05; did you mean %s?", version,
-                           strings_join(parser->arena, &near, " or "));
-    }
-    parser->options->request.driver = version;
-    return STATUS_FINE;
-}
-
-static enum status add_gpu(const struct parser *parser, const char *words)
-{
-    string_list nearest = {0};
-    struct device *device = device_from_words(parser->arena, words, &nearest);
-    if (!device)
-        return usage_error(parser->arena,
-                           "'%s' does not name one GPU that whyload knows; the nearest are %s. A compute capability "
-                           "such as sm_86 always works",
-                           words, strings_phrase(parser->arena, &nearest, 8));
-    list_add(parser->arena, &parser->options->request.gpus, device);
-    return STATUS_FINE;
-}
-
-static enum status set_version(const struct parser *parser, bool is_python, const char *text)
-{
-    bool is_free_threaded = is_python && str_ends(text, "t");
-    const char *version = str_copy(parser->arena, text, strlen(text) - is_free_threaded);
-    bool is_plausible =
-        is_python ? strchr(version, '.') && version_in_range(version, "2-4") : version_in_range(version, "8-99");
-    if (!version_is_valid(version) || !is_plausible)
-        return usage_error(parser->arena, "'%s' is not a version of %s", text,
-                           is_python ? "Python, such as 3.11" : "CUDA, such as 12.4");
-    parser->options->platform.is_free_threaded |= is_free_threaded;
-    *(is_python ? &parser->options->platform.python : &parser->options->platform.cuda) =
-        version_prefix(parser->arena, version, 2);
-    return STATUS_FINE;
+    return mistake ? usage_error(parser->arena, "%s", mistake) : STATUS_FINE;
 }
 
 static enum status apply(const struct parser *parser, const struct option *option, const char *value)
 {
-    void *member = (char *)parser->options + option->member;
+    struct options *options = parser->options;
+    void *member = (char *)options + option->member;
     switch (option->kind) {
     case OPTION_FLAG:
         *(bool *)member = true;
@@ -204,12 +172,15 @@ static enum status apply(const struct parser *parser, const struct option *optio
     case OPTION_FORMAT:
         return set_format(parser, value);
     case OPTION_DRIVER:
-        return set_driver(parser, value);
+        return unless_mistaken(parser, stated_driver(parser->arena, value, &options->request.driver));
     case OPTION_GPU:
-        return add_gpu(parser, value);
+        return unless_mistaken(parser, stated_gpu(parser->arena, value, &options->request.gpus));
+    case OPTION_OS:
+        return unless_mistaken(parser, stated_os(parser->arena, value, &options->request.os));
     case OPTION_PYTHON_VERSION:
+        return unless_mistaken(parser, stated_python(parser->arena, value, &options->platform));
     case OPTION_CUDA:
-        return set_version(parser, option->kind == OPTION_PYTHON_VERSION, value);
+        return unless_mistaken(parser, stated_cuda(parser->arena, value, &options->platform));
     }
     return STATUS_FINE;
 }

@@ -3,9 +3,10 @@
 
 #include "rules/rules.h"
 
-static struct analysis judge_log(struct arena *arena, const struct facts *known, const struct log *log)
+static struct analysis judge_log(struct arena *arena, const struct facts *known, struct stated_os os,
+                                 const struct log *log)
 {
-    log_facts_list sections = log_facts_by_section(log, known);
+    log_facts_list sections = log_facts_by_section(log, known, os);
     struct analysis analysis = {.facts = *sections.items[0], .diagnosis = rules_judge_log(arena, sections.items[0])};
     for (size_t i = 1; i < sections.count; i++) {
         struct diagnosis section = rules_judge_log(arena, sections.items[i]);
@@ -21,13 +22,13 @@ struct analysis explain_log(struct arena *arena, const struct analysis_request *
                                         .assumed_driver = request->driver,
                                         .assumed_devices = request->gpus.count > 0,
                                         .devices = request->gpus}};
-    struct analysis analysis = judge_log(arena, &known, log);
+    struct analysis analysis = judge_log(arena, &known, request->os, log);
     analysis.facts.targets.count = 0; /* its objects are stand-ins, not files to be listed */
     return analysis;
 }
 
 void explain_join(struct arena *arena, struct analysis *analysis, const struct log *log)
 {
-    struct analysis from_log = judge_log(arena, &analysis->facts, log);
+    struct analysis from_log = judge_log(arena, &analysis->facts, (struct stated_os){0}, log);
     rules_join(arena, &analysis->facts, &analysis->diagnosis, &from_log.diagnosis);
 }

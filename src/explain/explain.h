@@ -4,7 +4,7 @@
 #include "analyse/analyse.h"
 #include "explain/text/log.h"
 
-/* From the text alone, plus any driver and GPUs that the request names. Does not inspect this machine. */
+/* From the text alone, plus any driver, GPUs and system that the request names. Does not inspect this machine. */
 struct analysis explain_log(struct arena *arena, const struct analysis_request *request, const struct log *log);
 /* Checks on this machine what the log says has failed, and the request's targets; then joins the two. */
 struct analysis explain_log_here(struct host *host, const struct analysis_request *request, const struct log *log);

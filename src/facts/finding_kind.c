@@ -1,5 +1,7 @@
 #include "facts/finding_kind.h"
 
+#include "facts/tables.h"
+
 static const struct finding_traits traits[FINDING_KIND_COUNT] = {
     [FINDING_LIBRARY_MISSING] = {.id = "library-missing",
                                  .family = FAMILY_LIBRARY,
@@ -164,6 +166,16 @@ const struct finding_traits *kind_traits(enum finding_kind kind)
 const char *kind_id(enum finding_kind kind)
 {
     return traits[kind].id;
+}
+
+const char *kind_help(struct arena *arena, enum finding_kind kind)
+{
+    const char *heading = kind ? strstr(findings_help_text(), str_format(arena, "## %s\n", kind_id(kind))) : NULL;
+    if (!heading)
+        return NULL;
+    const char *body = heading + strcspn(heading, "\n");
+    const char *next = strstr(body, "\n## ");
+    return str_trim(arena, next ? str_copy(arena, body, (size_t)(next - body)) : body);
 }
 
 enum finding_kind kind_from_id(const char *id)

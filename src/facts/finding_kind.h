@@ -121,6 +121,8 @@ typedef LIST(enum finding_kind) kind_list;
 
 const struct finding_traits *kind_traits(enum finding_kind kind);
 const char *kind_id(enum finding_kind kind);
+/* Its part of data/findings.txt: a line that sums it up, then paragraphs. Null for FINDING_NONE. */
+const char *kind_help(struct arena *arena, enum finding_kind kind);
 /* FINDING_NONE if there is no such ID. */
 enum finding_kind kind_from_id(const char *id);
 

@@ -31,6 +31,7 @@ struct log_context {
     struct map matches; /* kind -> list of matches, in the order of the text */
     struct map derived; /* the same, for kinds and conditions that several matches imply */
     struct platform platform;
+    struct stated_os stated_os;
     struct map sources;               /* a library's name, or a topic such as "driver" -> the match behind its facts */
     const struct log_match *launcher; /* what started the program, if that gives it an environment of its own */
     const struct log_match *replaced_path; /* an assignment that throws the old LD_LIBRARY_PATH away */

@@ -9,6 +9,14 @@ enum gpu_vendor { VENDOR_UNKNOWN, VENDOR_NVIDIA, VENDOR_AMD, VENDOR_INTEL, VENDO
 /* In a hosted notebook, such as Colab, the user cannot install the driver. */
 enum notebook { NOTEBOOK_NONE, NOTEBOOK_LOCAL, NOTEBOOK_HOSTED };
 
+/* What the user says that the system is. */
+struct stated_os {
+    enum os os;
+    bool is_wsl;
+    const char *distribution; /* with its release, a row of data/distributions.tsv; or null */
+    const char *release;
+};
+
 struct platform {
     enum os os;
     enum shell_dialect shell;

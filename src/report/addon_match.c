@@ -18,43 +18,56 @@ static const char *install_line(struct arena *arena, const struct addon_choice *
     return command.count ? command_line(arena, &command) : NULL;
 }
 
-static void add_pair(const struct addon_pair *pair, struct buffer *out)
+static const struct release_line *line_of(struct arena *arena, const struct addon_pair *pair)
 {
     const struct addon_choice *choice = &pair->choice;
-    const char *line = install_line(out->arena, choice);
-    buffer_format(out, "  PyTorch %-14s ", escape_for_terminal(out->arena, pair->torch));
-    if (!line)
-        buffer_format(out, "no release that whyload knows is built for it\n");
+    struct release_line *line = NEW(arena, struct release_line, .command = install_line(arena, choice));
+    line->release = str_format(arena, "PyTorch %s", escape_for_terminal(arena, pair->torch));
+    if (!line->command)
+        line->remark = "no release that whyload knows is built for it";
     else if (choice->answer == ADDON_BEYOND_TABLE)
-        buffer_format(out, "%s  # newer than whyload's tables, so pip chooses\n", line);
+        line->remark = "newer than whyload's tables, so pip chooses";
     else if (choice->tag)
-        buffer_format(out, "%s  # or its makers' wheel with %s in its name\n", line, choice->tag);
-    else
-        buffer_format(out, "%s\n", line);
+        line->remark = str_format(arena, "or its makers' wheel with %s in its name", choice->tag);
+    return line;
 }
 
-void report_addon_match_text(const struct addon_match *match, struct buffer *out)
+static const char *title_of(struct arena *arena, const struct addon_match *match)
 {
-    struct arena *arena = out->arena;
     const struct torch_build *torch = &match->torch;
     string_list parts =
         strings_of_one(arena, torch->version ? str_format(arena, "PyTorch %s", torch->version) : "each PyTorch");
     if (torch->cuda)
         list_add(arena, &parts, str_format(arena, "CUDA %s", torch->cuda));
     list_add(arena, &parts, torch->python ? str_format(arena, "Python %s", torch->python) : "any Python");
-    buffer_format(out, "%s, for %s\n", match->name,
-                  escape_for_terminal(arena, strings_phrase(arena, &parts, parts.count)));
-    if (match->named.count)
-        buffer_format(out, "\nThe release that you named:\n");
-    EACH (release, &match->named)
-        buffer_format(out, "  %-14s %s torch%s\n", release->version,
-                      addon_match_suits(arena, match, release) ? "is built for" : "needs", release->torch);
-    if (match->asked && !match->named.count)
-        buffer_format(out, "\nRelease %s is not in whyload's tables, so it cannot tell.\n",
-                      escape_for_terminal(arena, match->asked));
-    buffer_format(out, "\nTo install it and keep PyTorch as it is:\n");
+    return str_format(arena, "%s, for %s", match->name,
+                      escape_for_terminal(arena, strings_phrase(arena, &parts, parts.count)));
+}
+
+struct release_table report_addon_match_table(struct arena *arena, const struct addon_match *match)
+{
+    struct release_table result = {.title = title_of(arena, match)};
+    if (match->named.count) {
+        struct release_group *named = release_table_add(arena, &result, "The release that you named:", 14);
+        EACH (release, &match->named) {
+            const char *verb = addon_match_suits(arena, match, release) ? "is built for" : "needs";
+            list_add(arena, &named->lines,
+                     NEW(arena, struct release_line, .release = release->version,
+                         .remark = str_format(arena, "%s torch%s", verb, release->torch)));
+        }
+    } else if (match->asked) {
+        release_table_add_unlisted(arena, &result, match->asked);
+    }
+    struct release_group *pairs = release_table_add(arena, &result, "To install it and keep PyTorch as it is:", 22);
     EACH (pair, &match->pairs)
-        add_pair(pair, out);
+        list_add(arena, &pairs->lines, line_of(arena, pair));
+    return result;
+}
+
+void report_addon_match_text(const struct addon_match *match, struct buffer *out)
+{
+    const struct release_table result = report_addon_match_table(out->arena, match);
+    release_table_text(&result, out);
 }
 
 void report_addon_match_json(const struct addon_match *match, struct buffer *out)

@@ -1,8 +1,8 @@
 /* The release of one of PyTorch's add-ons that suits a PyTorch, or each that the tables have. */
 #pragma once
 
-#include "base/buffer.h"
 #include "packages/releases.h"
+#include "report/release_table.h"
 
 struct addon_pair {
     const char *torch;
@@ -19,5 +19,6 @@ struct addon_match {
 
 /* Whether the release is built for the match's PyTorch. Without one, any is. */
 bool addon_match_suits(struct arena *arena, const struct addon_match *match, const struct addon_release *release);
+struct release_table report_addon_match_table(struct arena *arena, const struct addon_match *match);
 void report_addon_match_text(const struct addon_match *match, struct buffer *out);
 void report_addon_match_json(const struct addon_match *match, struct buffer *out);

@@ -12,9 +12,8 @@ static const char *install_line(struct arena *arena, const struct release *relea
     return command_line(arena, &command);
 }
 
-static void add_setting(const struct release_match *match, struct buffer *out)
+static const char *title_of(struct arena *arena, const struct release_match *match)
 {
-    struct arena *arena = out->arena;
     const struct target_platform *platform = &match->platform;
     string_list parts = {0};
     list_add(arena, &parts,
@@ -31,19 +30,18 @@ static void add_setting(const struct release_match *match, struct buffer *out)
         list_add(arena, &parts, "an Arm processor");
     if (platform->cuda)
         list_add(arena, &parts, str_format(arena, "CUDA %s", platform->cuda));
-    buffer_format(out, "%s, for %s\n", framework_title(match->module), strings_phrase(arena, &parts, parts.count));
+    return str_format(arena, "%s, for %s", framework_title(match->module), strings_phrase(arena, &parts, parts.count));
 }
 
-static void add_release(const struct release *release, struct buffer *out)
+static const struct release_line *line_of(struct arena *arena, const struct release *release)
 {
-    struct arena *arena = out->arena;
-    const char *cuda = str_format(arena, "CUDA %s%s%s", release->cuda, release->cudnn ? ", cuDNN " : "",
-                                  release->cudnn ? release->cudnn : "");
-    buffer_format(out, "  %-8s%-24s", release->version, cuda);
+    struct release_line *line = NEW(arena, struct release_line, .release = release->version);
+    line->build = str_format(arena, "CUDA %s%s%s", release->cuda, release->cudnn ? ", cuDNN " : "",
+                             release->cudnn ? release->cudnn : "");
     if (release->obstacles.count) {
-        buffer_format(out, "needs %s\n",
-                      escape_for_terminal(arena, strings_phrase(arena, &release->obstacles, release->obstacles.count)));
-        return;
+        const char *needs = strings_phrase(arena, &release->obstacles, release->obstacles.count);
+        line->remark = str_format(arena, "needs %s", escape_for_terminal(arena, needs));
+        return line;
     }
     string_list remarks = {0};
     EACH (doubt, &release->doubts)
@@ -53,39 +51,50 @@ static void add_release(const struct release *release, struct buffer *out)
                  release->toolkit ? str_format(arena, "uses your CUDA %s", release->toolkit) : "install CUDA yourself");
     if (release->by_ptx)
         list_add(arena, &remarks, "slow first start, from PTX");
-    buffer_format(out, "%s%s%s\n", install_line(arena, release), remarks.count ? "  # " : "",
-                  strings_join(arena, &remarks, "; "));
+    line->command = install_line(arena, release);
+    line->remark = remarks.count ? strings_join(arena, &remarks, "; ") : NULL;
+    return line;
 }
 
-static void add_group(const char *heading, const release_list *releases, struct buffer *out)
+static void add_group(struct arena *arena, struct release_table *result, const char *heading,
+                      const release_list *releases)
 {
-    if (releases->count)
-        buffer_format(out, "\n%s\n", heading);
+    if (!releases->count)
+        return;
+    struct release_group *group = release_table_add(arena, result, heading, 7);
     EACH (release, releases)
-        add_release(release, out);
+        list_add(arena, &group->lines, line_of(arena, release));
 }
 
-void report_match_text(const struct release_match *match, struct buffer *out)
+struct release_table report_match_table(struct arena *arena, const struct release_match *match)
 {
     release_list working = {0};
     release_list doubtful = {0};
     release_list failing = {0};
     EACH (release, &match->releases) {
         release_list *group = release_works(release) ? &working : release->obstacles.count ? &failing : &doubtful;
-        list_add(out->arena, group, release);
+        list_add(arena, group, release);
     }
-    add_setting(match, out);
-    add_group("The release that you named:", &match->named, out);
+    struct release_table result = {.title = title_of(arena, match)};
+    add_group(arena, &result, "The release that you named:", &match->named);
     if (match->asked && !match->named.count)
-        buffer_format(out, "\nRelease %s is not in whyload's tables, so it cannot tell.\n",
-                      escape_for_terminal(out->arena, match->asked));
-    add_group("These work, newest first:", &working, out);
+        release_table_add_unlisted(arena, &result, match->asked);
+    add_group(arena, &result, "These work, newest first:", &working);
     if (!working.count)
-        buffer_format(out, "\nNo release that whyload knows %s with all of these.\n",
-                      doubtful.count ? "is sure to work" : "works");
-    add_group("Could not tell whether these work:", &doubtful, out);
+        release_table_add(arena, &result,
+                          str_format(arena, "No release that whyload knows %s with all of these.",
+                                     doubtful.count ? "is sure to work" : "works"),
+                          0);
+    add_group(arena, &result, "Could not tell whether these work:", &doubtful);
     if (match->lists_all || !working.count)
-        add_group("These do not:", &failing, out);
+        add_group(arena, &result, "These do not:", &failing);
+    return result;
+}
+
+void report_match_text(const struct release_match *match, struct buffer *out)
+{
+    const struct release_table result = report_match_table(out->arena, match);
+    release_table_text(&result, out);
 }
 
 static void add_release_json(struct arena *arena, struct json *list, const struct release *release)

@@ -1,8 +1,8 @@
 /* The releases of a framework that suit a target platform. */
 #pragma once
 
-#include "base/buffer.h"
 #include "facts/release_match.h"
+#include "report/release_table.h"
 
 struct release_match {
     const char *module;
@@ -13,5 +13,6 @@ struct release_match {
     bool lists_all; /* those that do not work too */
 };
 
+struct release_table report_match_table(struct arena *arena, const struct release_match *match);
 void report_match_text(const struct release_match *match, struct buffer *out);
 void report_match_json(const struct release_match *match, struct buffer *out);

@@ -2,7 +2,7 @@
 PORTABLE := $(BUILD)/portable
 MINGW ?= x86_64-w64-mingw32-gcc
 PORTABLE_SOURCES := $(filter-out src/host/posix/% src/trace/ptrace/%,$(SOURCES))
-EXPLAIN_FOLDERS := base formats facts snapshot packages rules report explain
+EXPLAIN_FOLDERS := base formats facts snapshot packages rules report explain match
 EXPLAIN_SOURCES := $(filter-out src/explain/here.c,$(filter $(addsuffix /%,$(EXPLAIN_FOLDERS:%=src/%)),$(SOURCES)))
 
 .PHONY: portable portable-code portable-data portable-explain

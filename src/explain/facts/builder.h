@@ -64,5 +64,7 @@ log_match_list builder_toolkits(const struct log_facts_builder *builder);
 string_list builder_releases_with(struct arena *arena, const char *name);
 copy_list build_copies(struct log_facts_builder *builder, const char *name);
 void builder_presume_copies(struct log_facts_builder *builder, copy_list *copies, const char *name);
-/* The row of data/distributions.tsv for the one that the text names, or null. */
+/* The one that the user states, which has no line; or else the one that the text names; or null. */
+const struct log_match *builder_distribution_named(const struct log_facts_builder *builder);
+/* Its row of data/distributions.tsv, or null. */
 const struct row *builder_distribution(const struct log_facts_builder *builder);

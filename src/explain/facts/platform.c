@@ -65,6 +65,7 @@ static enum os only_system(unsigned systems)
 static enum os os_shown(const struct log_facts_builder *builder)
 {
     enum os os = os_of_loader(builder);
+    os = os ? os : builder->log_context->stated_os.os; /* who says Windows may be in WSL or a container */
     unsigned systems = systems_shown(builder, "os-home");
     os = os ? os : only_system(systems);
     if (!os && builder_has(builder, "wsl wsl-ldconfig container container-run"))
@@ -176,6 +177,9 @@ static void name_conditions(struct log_facts_builder *builder, const struct plat
     builder_set_condition(builder, systems[platform->os], true);
     builder_set_condition(builder, gpus[platform->gpu_vendor], true);
     builder_set_condition(builder, builds[platform->build_vendor], true);
+    builder_set_condition(builder, "wsl",
+                          builder->log_context->stated_os.is_wsl && platform->os == OS_LINUX &&
+                              !builder_has(builder, "wsl"));
     builder_set_condition(builder, "off-linux", !platform_may_be_linux(platform));
     builder_set_condition(builder, "other-gpu", !platform_may_run_cuda(platform));
     builder_set_condition(builder, "own-build",

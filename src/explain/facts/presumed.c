@@ -158,7 +158,7 @@ static void add_from_distribution(struct log_facts_builder *builder, copy_list *
                                                                                              : NULL;
     const char *own = column ? row_get(builder_distribution(builder), column) : NULL;
     if (own && !str_eq(own, soname_version(name)))
-        presume(builder, copies, builder_match(builder, "distribution"), name, COPY_OTHER_VERSION,
+        presume(builder, copies, builder_distribution_named(builder), name, COPY_OTHER_VERSION,
                 str_format(builder->arena, "the distribution's %s.so.%s", soname_stem(builder->arena, name), own));
 }
 

@@ -162,7 +162,7 @@ static void read_profiler(struct log_facts_builder *builder)
 static void read_kernel(struct log_facts_builder *builder)
 {
     const struct log_match *release = builder_match(builder, "kernel");
-    const struct log_match *distribution = builder_match(builder, "distribution");
+    const struct log_match *distribution = builder_distribution_named(builder);
     if (!release || !version_in_range(release->word, "2-20") || !str_has(release->word, "-") ||
         !builder_has(builder, "kernel-build kernel-debuginfo"))
         return;

@@ -6,9 +6,18 @@
 #include "facts/tables.h"
 #include "packages/installer.h"
 
+const struct log_match *builder_distribution_named(const struct log_facts_builder *builder)
+{
+    const struct stated_os *stated = &builder->log_context->stated_os;
+    if (!stated->distribution || !platform_may_be_linux(&builder->log_context->platform))
+        return builder_match(builder, "distribution");
+    return NEW(builder->arena, struct log_match, .kind = "distribution", .tag = stated->distribution,
+               .version = stated->release);
+}
+
 const struct row *builder_distribution(const struct log_facts_builder *builder)
 {
-    const struct log_match *named = builder_match(builder, "distribution");
+    const struct log_match *named = builder_distribution_named(builder);
     table rows = table_load(builder->arena, TABLE_DISTRIBUTIONS);
     EACH (row, &rows)
         if (named && str_eq(row_get(row, "name"), named->tag) &&
@@ -28,7 +37,7 @@ static const char *glibc_version(struct log_facts_builder *builder)
 
 static enum installer_id installer_shown(const struct log_facts_builder *builder, bool on_musl)
 {
-    const struct log_match *distribution = builder_match(builder, "distribution");
+    const struct log_match *distribution = builder_distribution_named(builder);
     if (!platform_may_be_linux(&builder->log_context->platform))
         return builder->log_context->platform.os == OS_WINDOWS ? INSTALLER_WINGET : INSTALLER_BREW;
     if (on_musl)

@@ -20,4 +20,4 @@ struct facts log_facts(const struct log *log, const struct facts *known);
 typedef LIST(const struct facts *) log_facts_list;
 
 /* The same for each of the separate failures that a thread tells of; one at least. */
-log_facts_list log_facts_by_section(const struct log *log, const struct facts *known);
+log_facts_list log_facts_by_section(const struct log *log, const struct facts *known, struct stated_os os);

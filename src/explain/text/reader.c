@@ -244,12 +244,13 @@ struct facts log_facts(const struct log *log, const struct facts *known)
                        known);
 }
 
-log_facts_list log_facts_by_section(const struct log *log, const struct facts *known)
+log_facts_list log_facts_by_section(const struct log *log, const struct facts *known, struct stated_os os)
 {
     struct arena *arena = log->matcher.arena;
     section_list sections = sections_of(arena, &log->matcher.by_kind, &log->matcher.kinds);
     log_facts_list all = {0};
     EACH (section, &sections) {
+        section->stated_os = os;
         struct facts facts = build_facts(arena, section, known);
         list_add(arena, &all, arena_copy(arena, &facts, sizeof facts));
     }

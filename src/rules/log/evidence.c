@@ -10,13 +10,13 @@ enum { MOST_CANDIDATES = 4, MOST_LIBRARIES_CITED = 2 };
 
 void cite_match(const struct rule_context *context, evidence_list *evidence, const struct log_match *match)
 {
+    if (!match || !match->line)
+        return;
     size_t place = 0;
-    for (; match && place < evidence->count && evidence->items[place]->quote; place++)
+    for (; place < evidence->count && evidence->items[place]->quote; place++)
         if (evidence->items[place]->line == match->line && evidence->items[place]->file == match->file &&
             str_has(evidence->items[place]->quote, match->quote))
             return;
-    if (!match)
-        return;
     struct evidence *line = evidence_add(context->arena, evidence, EVIDENCE_LINE, "%zu: %s%s", match->line,
                                          match->quote, match->repeats ? " (repeated below)" : "");
     line->file = match->file;

@@ -1,4 +1,4 @@
-#include "cli/cli.h"
+#include "base/suggestion.h"
 
 static bool differs_by_swap(const char *word, const char *choice)
 {
