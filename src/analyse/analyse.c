@@ -8,12 +8,13 @@
 #include "collect/environment/environment.h"
 #include "collect/frameworks/framework.h"
 #include "collect/gpu/nvidia/cuda_file.h"
-#include "collect/gpu/nvidia/gpu.h"
+#include "collect/gpu/vendors.h"
 #include "collect/loader/stale_links.h"
 #include "collect/python/interpreter.h"
 #include "collect/python/inventory.h"
 #include "collect/python/others.h"
 #include "collect/system.h"
+#include "facts/gpu_vendor.h"
 #include "host/find.h"
 #include "host/other_process.h"
 #include "packages/releases.h"
@@ -29,8 +30,9 @@ static void collect_target(struct collector *collector, const struct analysis_re
 static void list_target(struct collector *collector, const struct analysis_request *request, struct facts *facts,
                         const struct resolved_target *resolved)
 {
-    facts->gpu.matters |= !request->loader_only && (resolved->facts.framework || resolved->facts.profiler ||
-                                                    load_uses_gpu(resolved->facts.load));
+    facts->gpu.matters |=
+        !request->loader_only && (resolved->facts.framework || resolved->facts.profiler ||
+                                  target_vendor(&resolved->facts, resolved->facts.load) != VENDOR_UNKNOWN);
     list_add(collector->arena, &facts->targets, &resolved->facts);
 }
 
@@ -171,17 +173,13 @@ static bool add_machine(struct collector *collector, const struct analysis_reque
     }
     facts->gpu.matters = true;
     facts->found_no_framework = !facts->targets.count;
-    if (!has_gpu_framework && (facts->gpu.demanded || gpu_sign(collector->host)))
+    if (has_gpu_framework)
+        return true;
+    struct gpu gpu = facts->gpu;
+    gpus_detect(collector->host, &gpu);
+    if (gpu_is_expected(&gpu, VENDOR_NVIDIA))
         add_driver(collector, request, facts);
     return true;
-}
-
-struct gpu analyse_assumed_gpu(const struct analysis_request *request)
-{
-    return (struct gpu){.demanded = request->driver || request->gpus.count || request->require_gpu,
-                        .assumed_driver = request->driver,
-                        .assumed_devices = request->gpus.count > 0,
-                        .devices = request->gpus};
 }
 
 /* If the process is itself a Python, check that Python and not the one on its PATH. */
@@ -212,11 +210,12 @@ static void add_gpu(struct collector *collector, const struct analysis *earlier,
         return;
     }
     if (facts->gpu.matters || host->root)
-        facts->gpu.sign = gpu_sign(host);
-    if (facts->gpu.matters && (facts->gpu.sign || facts->gpu.demanded)) {
-        gpu_collect(host, &facts->gpu);
+        gpus_detect(host, &facts->gpu);
+    if (!facts->gpu.matters)
+        return;
+    gpus_collect(host, &facts->gpu);
+    if (gpu_is_expected(&facts->gpu, VENDOR_NVIDIA))
         facts->toolkits = system_toolkits(collector->catalog, host);
-    }
 }
 
 struct analysis analyse_as_is(struct host *host, const struct analysis_request *request)
@@ -267,8 +266,8 @@ const char *analyse_platform(struct host *host, const struct analysis_request *r
     struct arena *arena = host->arena;
     struct collector collector = {.arena = arena, .catalog = catalog_new(arena), .host = host};
     struct gpu gpu = analyse_assumed_gpu(request);
-    gpu.sign = gpu_sign(host);
-    gpu_collect(host, &gpu);
+    gpus_detect(host, &gpu);
+    gpus_collect(host, &gpu);
     struct python python = {0};
     request = with_python_of_process(host, request);
     if (!platform->python && python_find(collector.catalog, host, request->python, &python) != PYTHON_FOUND &&

@@ -26,6 +26,7 @@ struct analysis_request {
     const char *driver;
     device_list gpus;
     struct stated_os os; /* of a log */
+    amd_device_list amd_gpus;
     bool require_gpu;
     bool skip_symbols;
     bool asks_python;
@@ -62,7 +63,16 @@ string_list analyse_dependence(struct host *host, const struct analysis_request 
 /* The absolute path of the interpreter that the request refers to, or null. */
 const char *analyse_python_program(struct host *host, const struct analysis_request *request);
 /* The GPU and driver that the request says to assume. */
-struct gpu analyse_assumed_gpu(const struct analysis_request *request);
+static inline struct gpu analyse_assumed_gpu(const struct analysis_request *request)
+{
+    return (struct gpu){.amd = {.devices = request->amd_gpus, .assumed_devices = request->amd_gpus.count > 0},
+                        .demanded =
+                            request->driver || request->gpus.count || request->amd_gpus.count || request->require_gpu,
+                        .assumed_driver = request->driver,
+                        .assumed_devices = request->gpus.count > 0,
+                        .devices = request->gpus};
+}
+
 /* Completes a target platform from the request and the machine. Returns null, or a usage error. */
 const char *analyse_platform(struct host *host, const struct analysis_request *request,
                              struct target_platform *platform);

@@ -19,9 +19,9 @@ static struct analysis examine(struct host *host, const struct options *options)
 static bool asks_anew(const struct options *options)
 {
     const struct analysis_request *request = &options->request;
-    return request->targets.count || request->python || request->search.count || request->driver ||
-           request->gpus.count || request->require_gpu || request->skip_symbols || request->asks_python ||
-           options->root || options->env_file || options->launcher || options->pid;
+    return request->targets.count || request->python || request->search.count ||
+           analyse_assumed_gpu(request).demanded || request->skip_symbols || request->asks_python || options->root ||
+           options->env_file || options->launcher || options->pid;
 }
 
 static enum status check_snapshot(struct arena *arena, const struct options *options)

@@ -174,7 +174,8 @@ static enum status apply(const struct parser *parser, const struct option *optio
     case OPTION_DRIVER:
         return unless_mistaken(parser, stated_driver(parser->arena, value, &options->request.driver));
     case OPTION_GPU:
-        return unless_mistaken(parser, stated_gpu(parser->arena, value, &options->request.gpus));
+        return unless_mistaken(parser,
+                               stated_gpu(parser->arena, value, &options->request.gpus, &options->request.amd_gpus));
     case OPTION_OS:
         return unless_mistaken(parser, stated_os(parser->arena, value, &options->request.os));
     case OPTION_PYTHON_VERSION:

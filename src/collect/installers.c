@@ -22,8 +22,7 @@ enum installer_id installer_of_system(struct host *host)
     return INSTALLER_NONE;
 }
 
-/* The fields of the first line of /etc/passwd or /etc/group that has this text in a field. */
-static string_list account_with(struct host *host, const char *file, size_t field, const char *text)
+string_list account_with(struct host *host, const char *file, size_t field, const char *text)
 {
     string_list lines = str_words(host->arena, host_read_text(host, file), "\n");
     EACH (line, &lines) {

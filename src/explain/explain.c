@@ -17,11 +17,7 @@ static struct analysis judge_log(struct arena *arena, const struct facts *known,
 
 struct analysis explain_log(struct arena *arena, const struct analysis_request *request, const struct log *log)
 {
-    const struct facts known = {.arguments = request->arguments,
-                                .gpu = {.demanded = request->driver || request->gpus.count || request->require_gpu,
-                                        .assumed_driver = request->driver,
-                                        .assumed_devices = request->gpus.count > 0,
-                                        .devices = request->gpus}};
+    const struct facts known = {.arguments = request->arguments, .gpu = analyse_assumed_gpu(request)};
     struct analysis analysis = judge_log(arena, &known, request->os, log);
     analysis.facts.targets.count = 0; /* its objects are stand-ins, not files to be listed */
     return analysis;

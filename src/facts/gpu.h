@@ -1,7 +1,8 @@
 /* The machine's GPUs, and the kernel's part of their driver. */
 #pragma once
 
-#include "base/str.h"
+#include "facts/amd_gpu.h"
+#include "facts/platform.h"
 
 struct device {
     const char *name;       /* null if it is not known */
@@ -17,16 +18,6 @@ struct device {
 };
 
 typedef LIST(struct device *) device_list;
-
-/* What refuses a device node: its mode bits, a device cgroup, or a security module such as SELinux. */
-enum node_barrier { BARRIER_MODE, BARRIER_CGROUP, BARRIER_POLICY };
-
-struct device_node {
-    const char *path;
-    bool exists;
-    bool denied;
-    enum node_barrier barrier; /* if it is denied */
-};
 
 enum module_file {
     MODULE_FILE_UNKNOWN,
@@ -81,7 +72,21 @@ struct smi_failure {
     unsigned status;     /* its exit status; zero if it hung or crashed */
 };
 
+/* PCI_GPU_OTHER computes nothing: a very old card, or the chip behind a server's console. */
+enum pci_gpu_kind { PCI_GPU_OTHER, PCI_GPU_INTEGRATED, PCI_GPU_CARD };
+
+struct pci_gpu {
+    enum gpu_vendor vendor;
+    enum pci_gpu_kind kind;
+    const char *address;
+    const char *id;       /* "73df", or null */
+    const char *bound_to; /* the kernel driver that holds it, or null */
+};
+
+/* Apart from `demanded`, `matters`, `bus` and `amd`, the members are about NVIDIA's GPUs. */
 struct gpu {
+    LIST(const struct pci_gpu *) bus;
+    struct amd_gpu amd;
     const char *sign;           /* what shows that there is an NVIDIA GPU, or null */
     bool demanded;              /* by --gpu, --driver or --require-gpu */
     const char *assumed_driver; /* its version */

@@ -17,8 +17,22 @@ const char *stated_driver(struct arena *arena, const char *text, const char **dr
     return NULL;
 }
 
-const char *stated_gpu(struct arena *arena, const char *text, device_list *gpus)
+static const char *stated_amd_gpu(struct arena *arena, const char *text, amd_device_list *gpus)
 {
+    const struct amd_device *device = amd_device_from_words(arena, text);
+    if (!device)
+        return str_format(arena,
+                          "'%s' does not name an AMD GPU that whyload knows; give the target that rocminfo shows, "
+                          "such as gfx1100",
+                          text);
+    list_add(arena, gpus, device);
+    return NULL;
+}
+
+const char *stated_gpu(struct arena *arena, const char *text, device_list *gpus, amd_device_list *amd_gpus)
+{
+    if (amd_is_named(arena, text))
+        return stated_amd_gpu(arena, text, amd_gpus);
     string_list nearest = {0};
     struct device *device = device_from_words(arena, text, &nearest);
     if (!device)

@@ -6,7 +6,7 @@
 
 const char *stated_driver(struct arena *arena, const char *text, const char **driver);
 /* Adds to the list. */
-const char *stated_gpu(struct arena *arena, const char *text, device_list *gpus);
+const char *stated_gpu(struct arena *arena, const char *text, device_list *gpus, amd_device_list *amd_gpus);
 const char *stated_python(struct arena *arena, const char *text, struct target_platform *platform);
 const char *stated_cuda(struct arena *arena, const char *text, struct target_platform *platform);
 const char *stated_os(struct arena *arena, const char *text, struct stated_os *os);

@@ -139,11 +139,6 @@ bool context_is_blamed(const struct rule_context *context, const struct object *
     return object && strings_have(context->blamed, object->real_path);
 }
 
-bool context_expects_gpu(const struct rule_context *context)
-{
-    return context->facts->gpu.sign || context->facts->gpu.demanded;
-}
-
 enum severity severity_of_need(enum need need)
 {
     if (need <= NEED_GPU)

@@ -51,8 +51,13 @@ void context_blame(const struct rule_context *context, const struct object *obje
 /* The object may be null. */
 bool context_is_blamed(const struct rule_context *context, const struct object *object);
 
-/* Whether there is a GPU, or the user has asked to assume one. */
+/* Whether there is a GPU, or the user has asked to assume one. For a GPU build, only its own vendor's counts. */
 bool context_expects_gpu(const struct rule_context *context);
+bool context_expects_vendor(const struct rule_context *context, enum gpu_vendor vendor);
+/* Of the findings from `first` on. On a machine of another vendor, mending them would be no gain. */
+void drop_other_vendors_faults(const struct rule_context *context, size_t first);
+/* The summary's lines on the driver, the GPUs and the versions. */
+void cite_stack(const struct rule_context *context, struct summary *summary);
 enum severity severity_of_need(enum need need);
 enum severity severity_of_unbound(const struct load *load, const struct unbound *unbound);
 copy_list query_copies(const struct rule_context *context, const char *name);

@@ -203,6 +203,7 @@ static void judge_target(const struct rule_context *context)
     EACH (unknown, &context->load->unknowns)
         list_add(context->arena, &diagnosis->unknowns, unknown);
     apply_target_rules(context);
+    drop_other_vendors_faults(context, first_finding);
     sort_findings(&diagnosis->findings, first_finding, false);
     merge_same_cause(context->arena, &diagnosis->findings, first_finding);
     bool loads = !is_undecided(&diagnosis->unknowns, first_unknown);

@@ -1,7 +1,6 @@
 /* What a target that loads will use. */
 #include "base/path.h"
 #include "facts/soname.h"
-#include "rules/gpu/nvidia/stack.h"
 #include "rules/wording.h"
 
 enum { MOST_FOLDERS = 8 };
@@ -117,7 +116,7 @@ void rule_summary(const struct rule_context *context)
                      target->is_library || context->load->target->object->is_shim
                          ? ""
                          : "; what the script itself starts or imports is not checked");
-    if (target->profiler && context_expects_gpu(context))
+    if (target->profiler && context_expects_vendor(context, VENDOR_NVIDIA))
         evidence_add(arena, &summary->evidence, EVIDENCE_SUPPORTS, "a GPU here");
     if (target->kernel)
         evidence_add(arena, &summary->evidence, EVIDENCE_HAS, "the debug information and headers of kernel %s",

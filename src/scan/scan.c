@@ -1,6 +1,7 @@
 #include "base/path.h"
-#include "collect/gpu/nvidia/gpu.h"
+#include "collect/gpu/vendors.h"
 #include "collect/system.h"
+#include "facts/gpu_vendor.h"
 #include "facts/install_record.h"
 #include "facts/soname.h"
 #include "scan/findings.h"
@@ -149,8 +150,8 @@ static void prepare(struct scan *scan, struct host *host)
     scan->collector.options.assumed = str_words(arena, request->driver ? driver_libraries : NULL, " ");
     scan->machine = (struct facts){
         .system = system_collect(host), .gpu = analyse_assumed_gpu(request), .arguments = request->arguments};
-    scan->machine.gpu.sign = gpu_sign(host);
-    scan->index.expects_gpu = scan->machine.gpu.sign || scan->machine.gpu.demanded;
+    gpus_detect(host, &scan->machine.gpu);
+    scan->index.expects_gpu = gpu_is_expected(&scan->machine.gpu, VENDOR_NVIDIA);
     scan->index.python = request->python;
     const struct load *usual = target_reload(&scan->collector, &(struct resolved_target){.library = "libc.so.6"});
     scan->index.machine = usual->machine;

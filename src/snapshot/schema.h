@@ -40,6 +40,7 @@ struct schema {
 typedef LIST(void *) pointer_list;
 
 extern const char *const installer_names[INSTALLER_COUNT];
+extern const char *const vendor_names[VENDOR_APPLE + 1];
 extern const struct schema snapshot_schema, target_schema, load_schema, object_schema, request_schema;
 extern const struct schema python_schema, framework_schema, xla_tools_schema, imports_schema, python_remedy_schema,
     jvms_schema, windows_pair_schema, profiler_schema, kernel_schema, unknown_schema, gpu_schema, environment_schema,

@@ -18,6 +18,11 @@ static const char *const fabrics[] = {[FABRIC_NOT_NEEDED] = "not-needed", [FABRI
 static const char *const driver_kinds[] = {
     [DRIVER_REAL] = "real", [DRIVER_STUB] = "stub", [DRIVER_COMPAT] = "compat", [DRIVER_WSL] = "wsl"};
 
+static const char *const pci_gpu_kinds[] = {[PCI_GPU_OTHER] = "other", [PCI_GPU_INTEGRATED] = "integrated", [PCI_GPU_CARD] = "card"};
+
+const char *const vendor_names[VENDOR_APPLE + 1] = {
+    [VENDOR_UNKNOWN] = "unknown", [VENDOR_NVIDIA] = "nvidia", [VENDOR_AMD] = "amd", [VENDOR_INTEL] = "intel", [VENDOR_APPLE] = "apple"};
+
 const char *const installer_names[INSTALLER_COUNT] = {
     [INSTALLER_NONE] = "none", [INSTALLER_PIP] = "pip", [INSTALLER_UV] = "uv", [INSTALLER_CONDA] = "conda",
     [INSTALLER_POETRY] = "poetry", [INSTALLER_PIXI] = "pixi", [INSTALLER_APT] = "apt-get", [INSTALLER_DNF] = "dnf",
@@ -126,12 +131,21 @@ SCHEMA(device,
       NUMBER("mig_instances", mig_instances));
 #undef OWNER
 
+#define OWNER struct node_group
+SCHEMA(node_group,
+      NUMBER("id", id),
+      TEXT("name", name),
+      TEXT("user", user),
+      FLAG("has_user", has_user));
+#undef OWNER
+
 #define OWNER struct device_node
 SCHEMA(device_node,
       SURE_TEXT("path", path),
       FLAG("exists", exists),
       FLAG("denied", denied),
-      CHOICE("barrier", barrier, barriers));
+      CHOICE("barrier", barrier, barriers),
+      POINTER("group", group, node_group));
 #undef OWNER
 
 #define OWNER struct module_block
@@ -165,8 +179,43 @@ SCHEMA(kernel_module,
       POINTER("block", block, module_block));
 #undef OWNER
 
+#define OWNER struct pci_gpu
+SCHEMA(pci_gpu,
+      CHOICE("vendor", vendor, vendor_names),
+      CHOICE("kind", kind, pci_gpu_kinds),
+      SURE_TEXT("address", address),
+      TEXT("id", id),
+      TEXT("bound_to", bound_to));
+#undef OWNER
+
+#define OWNER struct amd_device
+SCHEMA(amd_device,
+      TEXT("name", name),
+      TEXT("target", target),
+      FLAG("is_integrated", is_integrated),
+      NUMBER("node", node),
+      TEXT("address", address),
+      TEXT("uuid", uuid),
+      POINTER("render", render, device_node));
+#undef OWNER
+
+#define OWNER struct amd_gpu
+SCHEMA(amd_gpu,
+      MANY("devices", devices, amd_device),
+      FLAG("assumed_devices", assumed_devices),
+      NUMBER("withheld", withheld),
+      TEXT("malformed", malformed),
+      POINTER("kfd", kfd, device_node),
+      FLAG("has_module", has_module),
+      TEXT("module_block", module_block),
+      TEXT("wsl_driver", wsl_driver),
+      TEXTS("variables", variables));
+#undef OWNER
+
 #define OWNER struct gpu
 SCHEMA(gpu,
+      MANY("bus", bus, pci_gpu),
+      PART("amd", amd, amd_gpu),
       TEXT("sign", sign),
       FLAG("demanded", demanded),
       VERSION("assumed_driver", assumed_driver),

@@ -132,7 +132,7 @@ void offer_other_release(const struct rule_context *context, struct finding *fin
 {
     const struct framework *framework = context->target->framework;
     enum os os = facts_platform(context->facts)->os;
-    if (!framework || !context_expects_gpu(context) || os == OS_MACOS ||
+    if (!framework || !context_expects_vendor(context, VENDOR_NVIDIA) || os == OS_MACOS ||
         (os == OS_WINDOWS && !framework_descriptor(framework->module)->cuda_index))
         return;
     if (!keeps_toolkit && !cudnn && offer_other_image(context, finding))

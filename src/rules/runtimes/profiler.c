@@ -107,7 +107,7 @@ static void explain_restriction(const struct rule_context *context, const struct
 void rule_profiler(const struct rule_context *context)
 {
     const struct profiler *profiler = context->target->profiler;
-    if (!profiler || !context_expects_gpu(context))
+    if (!profiler || !context_expects_vendor(context, VENDOR_NVIDIA))
         return;
     const char *title = context->facts->log_context && profiler->counters_are_restricted ? "the profiler"
                         : str_eq(profiler->tool, "nvprof")

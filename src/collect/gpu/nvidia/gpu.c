@@ -1,10 +1,7 @@
 #include "collect/gpu/nvidia/gpu.h"
 
+#include "collect/gpu/device_node.h"
 #include "host/folder.h"
-
-#include <errno.h>
-
-enum { OPEN_TO_ALL = 0666 };
 
 static const char *jetson_sign(struct host *host)
 {
@@ -26,29 +23,14 @@ const char *gpu_sign(struct host *host)
     return block && block->switcher != SWITCHER_NONE ? block->file : sign;
 }
 
-/* The mode bits and security modules refuse with EACCES, and a device cgroup with EPERM. */
-static const struct device_node *read_node(struct host *host, const char *path)
-{
-    const struct node *file = host_find(host, path).node;
-    /* An image's modes say nothing about the user who will run it. */
-    int refusal = file && !host->root ? host_refusal(host, path, ACCESS_READ | ACCESS_WRITE) : 0;
-    struct device_node *node =
-        NEW(host->arena, struct device_node, .path = path, .exists = file != NULL, .denied = refusal != 0);
-    if (refusal == EPERM)
-        node->barrier = BARRIER_CGROUP;
-    else if (refusal == EACCES && (file->mode & OPEN_TO_ALL) == OPEN_TO_ALL)
-        node->barrier = BARRIER_POLICY;
-    return node;
-}
-
 static void read_nodes(struct host *host, struct gpu *gpu)
 {
     string_list shared = str_words(host->arena, gpu->is_jetson ? "/dev/nvmap" : "/dev/nvidiactl /dev/nvidia-uvm", " ");
     EACH (path, &shared)
-        list_add(host->arena, &gpu->shared_nodes, read_node(host, path));
+        list_add(host->arena, &gpu->shared_nodes, device_node_read(host, path));
     string_list own = host_glob(host, "/dev/nvidia[0-9]*");
     EACH (path, &own)
-        list_add(host->arena, &gpu->own_nodes, read_node(host, path));
+        list_add(host->arena, &gpu->own_nodes, device_node_read(host, path));
     gpu->can_make_nodes = host->root || host->uid == 0 || host_exists(host, "/usr/bin/nvidia-modprobe");
 }
 

@@ -168,10 +168,8 @@ void cite_version(const struct rule_context *context, struct finding *finding, e
                       words_for_route(context->arena, object));
 }
 
-void rule_stack(const struct rule_context *context)
+void rule_nvidia_stack(const struct rule_context *context)
 {
-    if (!context->facts->gpu.matters || !load_uses_gpu(context->load))
-        return;
     struct stack stack = stack_of(context);
     rule_driver_library(context, &stack);
     if (context_expects_gpu(context)) {

@@ -56,8 +56,8 @@ bool explain_known_failure(const struct rule_context *context, const struct stac
 void rule_cudnn(const struct rule_context *context, const struct stack *stack);
 void rule_cuda_versions(const struct rule_context *context, const struct stack *stack);
 void rule_xla(const struct rule_context *context, const struct stack *stack);
-/* The summary's lines on the driver, the GPUs and the versions. */
-void cite_stack(const struct rule_context *context, struct summary *summary);
+void rule_nvidia_stack(const struct rule_context *context);
+void cite_nvidia_stack(const struct rule_context *context, struct summary *summary);
 
 /* `least` may be null. */
 void advise_newer_driver(const struct rule_context *context, const struct stack *stack, struct finding *finding,

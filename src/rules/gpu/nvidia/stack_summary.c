@@ -59,10 +59,8 @@ static void cite_versions(const struct rule_context *context, const struct stack
                      xla->libdevice.path);
 }
 
-void cite_stack(const struct rule_context *context, struct summary *summary)
+void cite_nvidia_stack(const struct rule_context *context, struct summary *summary)
 {
-    if (!context->facts->gpu.matters || !load_uses_gpu(context->load))
-        return;
     struct stack stack = stack_of(context);
     cite_versions(context, &stack, summary);
     if (!context_expects_gpu(context))
