@@ -21,9 +21,18 @@ WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -
 LANGUAGE := -std=c11 -pthread -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc
 COMPILE := $(CC) $(LANGUAGE) $(WARNINGS) $(MODE_FLAGS) $(CPPFLAGS) $(CFLAGS)
 
-SOURCES := $(sort $(shell find src -name '*.c'))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/data.o
-C_FILES := $(SOURCES) $(sort $(shell find src -name '*.h') $(shell find tests -name '*.c' 2>/dev/null))
+# Compressed GPU code is read with the system's libzstd, if that links. `make ZSTD=` builds without it. musl-gcc does
+# not search the system's folders, but the static library there needs nothing that musl lacks.
+ZSTD_SOURCE := src/formats/unzstd_libzstd.c
+ZSTD_INCLUDE := -idirafter /usr/include
+links_zstd = $(shell echo 'int main(void) { return 0; }' | $(1) $(LANGUAGE) $(CPPFLAGS) $(ZSTD_INCLUDE) $(LDFLAGS) \
+	$(ZSTD_SOURCE) -x c - -x none $(2) -o /dev/null 2>/dev/null && echo $(2))
+ZSTD := $(call links_zstd,$(CC) $(STATIC),$(if $(STATIC),$(shell $(CC) -print-file-name=libzstd.a),-lzstd))
+with_zstd = $(1:src/formats/unzstd_none.c=$(ZSTD_SOURCE))
+
+SOURCES := $(filter-out $(ZSTD_SOURCE),$(sort $(shell find src -name '*.c')))
+OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(if $(ZSTD),$(call with_zstd,$(SOURCES)),$(SOURCES))) $(BUILD)/data.o
+C_FILES := $(SOURCES) $(ZSTD_SOURCE) $(sort $(shell find src -name '*.h') $(shell find tests -name '*.c' 2>/dev/null))
 VENV := $(CACHE)/venv
 PYTEST := WHYLOAD=$(abspath $(BUILD)/whyload) WHYLOAD_CACHE=$(CACHE) $(VENV)/bin/python -m pytest
 
@@ -33,18 +42,18 @@ all: $(BUILD)/whyload
 
 $(BUILD)/whyload: $(OBJECTS)
 	@echo 'link $@'
-	@$(COMPILE) $(STATIC) $(LDFLAGS) -o $@ $^
+	@$(COMPILE) $(STATIC) $(LDFLAGS) -o $@ $^ $(ZSTD)
 	$(if $(STATIC)$(SANITIZE),,@echo 'Notice: there is no static C library here, so whyload is linked dynamically.')
 
 $(BUILD)/%.o: %.c $(BUILD)/compiler
 	@mkdir -p $(@D)
 	@echo 'compile $<'
-	@$(COMPILE) -MMD -MP -c -o $@ $<
+	@$(COMPILE) $(if $(filter $(ZSTD_SOURCE),$<),$(ZSTD_INCLUDE)) -MMD -MP -c -o $@ $<
 
 # Objects built for one C library must not be linked with another.
 $(BUILD)/compiler: FORCE
 	@mkdir -p $(@D)
-	@echo '$(COMPILE)' | cmp -s - $@ || echo '$(COMPILE)' >$@
+	@echo '$(COMPILE) $(ZSTD)' | cmp -s - $@ || echo '$(COMPILE) $(ZSTD)' >$@
 
 # The files of data/, as C strings.
 EMBEDDING := $(shell grep -l '^EMBED' $(SOURCES))

@@ -6,17 +6,26 @@ umask 022
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-# musl is linked in, so its notice goes along.
-add_licences() {
-    mkdir -p "$stage/share/doc/whyload"
-    for notice in "${MUSL_COPYRIGHT:-/usr/share/doc/musl/copyright}" /usr/share/licenses/musl*/COPYRIGHT; do
+# add_notice NAME VARIABLE PATH...: the notice of a library that is linked in, from the first path that exists.
+add_notice() {
+    library=$1 variable=$2
+    shift 2
+    for notice; do
         [ -f "$notice" ] || continue
-        { cat LICENSE; printf '\nThis binary includes the musl C library:\n\n'; cat "$notice"; } \
-            >"$stage/share/doc/whyload/copyright"
+        { printf '\nThis binary includes %s:\n\n' "$library"; cat "$notice"; } >>"$stage/share/doc/whyload/copyright"
         return
     done
-    echo "musl's copyright notice is not where distributions put it; set MUSL_COPYRIGHT to its path." >&2
+    echo "The copyright notice of $library is not where distributions put it; set $variable to its path." >&2
     exit 1
+}
+
+add_licences() {
+    mkdir -p "$stage/share/doc/whyload"
+    cat LICENSE >"$stage/share/doc/whyload/copyright"
+    add_notice 'the musl C library' MUSL_COPYRIGHT "${MUSL_COPYRIGHT:-/usr/share/doc/musl/copyright}" \
+        /usr/share/licenses/musl*/COPYRIGHT
+    [ -z "${ZSTD:-}" ] || add_notice 'libzstd, under its BSD licence' ZSTD_COPYRIGHT \
+        "${ZSTD_COPYRIGHT:-/usr/share/doc/libzstd-dev/copyright}" /usr/share/licenses/*zstd*/LICENSE
 }
 
 make_tarball() {

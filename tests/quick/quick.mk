@@ -5,7 +5,7 @@ QUICK := WHYLOAD=$(abspath $(BUILD)/whyload) PYTHONPATH=tests $(VENV)/bin/python
 
 $(BUILD)/parse: tests/quick/parse.c $(filter $(BUILD)/src/base/% $(BUILD)/src/formats/%,$(OBJECTS))
 	@echo 'link $@'
-	@$(COMPILE) $(STATIC) $(LDFLAGS) -o $@ $^
+	@$(COMPILE) $(STATIC) $(LDFLAGS) -o $@ $^ $(ZSTD)
 
 test-quick: python-tools all $(BUILD)/parse
 	$(PYTEST) -q tests/quick $(PYTEST_FLAGS)
