@@ -241,7 +241,7 @@ struct analysis analyse_as_is(struct host *host, const struct analysis_request *
     add_gpu(collector, earlier, &facts);
     if (!request->targets.count && !request->make_target)
         survey_environment(collector, request, &facts);
-    if (!request->loader_only && !request->skip_remedies) {
+    if (!request->loader_only && !request->skip_remedies && !host_is_windows(host)) {
         facts.environment = environment_collect(collector->catalog, host);
         facts.stale_repairs = stale_links_collect(host, &facts);
     }

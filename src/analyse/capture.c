@@ -89,7 +89,7 @@ struct snapshot capture(struct host *host, const struct analysis *analysis)
 {
     struct arena *arena = host->arena;
     struct snapshot snapshot = {.facts = analysis->facts,
-                                .variables = variables_of_interest(arena, &host->environment)};
+                                .variables = variables_of_interest(arena, host->os, &host->environment)};
     EACH (target, &analysis->facts.targets)
         list_add(arena, &snapshot.targets, save_target(host, target));
     struct facts facts = facts_of(arena, &snapshot);

@@ -36,7 +36,7 @@ static void collect_setters(struct host *host, const struct analysis *analysis, 
             strings_add_once(arena, &prefixes, target->python->prefix);
     launch->setters = startup_setters(person, &prefixes);
     add_lines_of_file(host, &launch->setters);
-    launch->values = variables_of_interest(arena, &host->environment);
+    launch->values = variables_of_interest(arena, host->os, &host->environment);
 }
 
 /* A command that starts the first target, from any folder. None for a library. */
@@ -151,6 +151,8 @@ struct analysis analyse(struct host *host, const struct analysis_request *reques
         launcher_enter(host, request->launcher);
     }
     struct analysis analysis = analyse_as_is(host, request);
+    if (host_is_windows(host)) /* the rest is about Unix's launchers, start-up files and modules */
+        return analysis;
     struct launch *launch = arena_alloc(host->arena, sizeof *launch);
     if (!analysis.problem && !host->launcher && !request->loader_only) {
         struct env_experiment experiment = experiment_start(host, request, &analysis);

@@ -111,7 +111,7 @@ static candidate_list from_environment(const struct env_experiment *experiment, 
 {
     struct arena *arena = experiment->arena;
     candidate_list candidates = {0};
-    string_list assignments = variables_of_interest(arena, environment);
+    string_list assignments = variables_of_interest(arena, experiment->host->os, environment);
     EACH (assignment, &assignments) {
         const char *name = str_until(arena, assignment, "=");
         if (!only || str_eq(name, only))

@@ -24,7 +24,7 @@ static string_list folders_with(const struct shell *shell, const struct site_mod
 static string_list changes_in(const struct shell *shell)
 {
     string_list environment = shell_environment(shell);
-    return variables_of_interest(shell->arena, &environment);
+    return variables_of_interest(shell->arena, shell->host->os, &environment);
 }
 
 string_list seek_module_offers(const struct env_experiment *experiment, struct launch *launch)

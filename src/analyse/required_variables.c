@@ -119,7 +119,7 @@ string_list analyse_dependence(struct host *host, const struct analysis_request 
     struct analysis same = experiment_try(&experiment, &unset);
     const char *outcome = outcome_of(arena, &same);
     string_list needed = {0};
-    string_list assignments = variables_of_interest(arena, &host->environment);
+    string_list assignments = variables_of_interest(arena, host->os, &host->environment);
     EACH (assignment, &assignments) {
         list_add(arena, &unset, str_until(arena, assignment, "="));
         struct analysis without = experiment_try(&experiment, &unset);

@@ -10,27 +10,40 @@ struct changes {
     bool needs_root;
 };
 
+static bool is_systems(struct host *host, const char *folder)
+{
+    static const char *const windows_places[] = {"SystemRoot", "ProgramFiles", "ProgramFiles(x86)"};
+    const char *real_path = host_real_path(host, folder);
+    if (!host_is_windows(host))
+        return path_within(real_path, "/usr") || str_starts(folder, "/lib");
+    for (size_t i = 0; i < COUNT(windows_places); i++)
+        if (path_within(real_path, host_getenv(host, windows_places[i])))
+            return true;
+    return false;
+}
+
 static void note_write(struct changes *changes, const char *path)
 {
     struct host *host = changes->collector.host;
-    const char *folder = path_folder(host->arena, path_join(host->arena, host->cwd, path));
-    while (!host_exists(host, folder) && !str_eq(folder, "/"))
+    const char *folder = path_folder(host->arena, host_absolute(host, path));
+    while (!host_exists(host, folder) && !path_is_root(folder))
         folder = path_folder(host->arena, folder);
-    bool is_system = path_within(host_real_path(host, folder), "/usr") || str_starts(folder, "/lib");
-    changes->needs_root |= host->uid == 0 || host->root ? is_system : !host_allows(host, folder, ACCESS_WRITE);
+    bool goes_by_place = host->uid == 0 || host->root || host_is_windows(host);
+    changes->needs_root |= goes_by_place ? is_systems(host, folder) : !host_allows(host, folder, ACCESS_WRITE);
 }
 
 /* A path list cannot hold a folder with a separator in its name. */
 static bool set_variable(struct host *host, const struct action *action)
 {
     string_list values = action->values;
+    const char *separators = host_is_windows(host) ? ";" : str_eq(action->subject, "LD_PRELOAD") ? ": " : ":;";
     EACH (value, &values)
-        if (action->kind == ACTION_PREPEND && strpbrk(value, str_eq(action->subject, "LD_PRELOAD") ? ": " : ":;"))
+        if (action->kind == ACTION_PREPEND && strpbrk(value, separators))
             return false;
     const char *old = host_getenv(host, action->subject);
     if (action->kind == ACTION_PREPEND && old && *old)
         list_add(host->arena, &values, old);
-    host_setenv(host, action->subject, values.count ? strings_join(host->arena, &values, ":") : NULL);
+    host_setenv(host, action->subject, values.count ? os_join_list(host->arena, host->os, &values) : NULL);
     return true;
 }
 

@@ -2,8 +2,7 @@
 
 #include "base/unicode.h"
 
-/* The length of the character at the start of the text if a terminal would simply show it, else 0. */
-static size_t printable_length(const char *text)
+size_t escape_printable_length(const char *text)
 {
     uint32_t code = 0;
     size_t length = utf8_decode(text, &code);
@@ -16,7 +15,7 @@ static const char *escape_unprintable(struct arena *arena, const char *text, con
 {
     struct buffer out = buffer_new(arena);
     while (*text) {
-        size_t length = printable_length(text);
+        size_t length = escape_printable_length(text);
         if (strchr(backslashed, *text))
             buffer_add_char(&out, '\\');
         if (length)
@@ -47,16 +46,4 @@ const char *escape_for_shell(struct arena *arena, const char *word)
         return str_format(arena, "$'%s'", escape_unprintable(arena, word, "\\'"));
     string_list parts = str_split(arena, word, "'");
     return str_format(arena, "'%s'", strings_join(arena, &parts, "'\\''"));
-}
-
-const char *escape_for_windows(struct arena *arena, const char *word)
-{
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:\\";
-    if (*word && word[strspn(word, plain)] == '\0')
-        return word;
-    char *quoted = str_format(arena, "\"%s\"", word);
-    for (char *at = quoted + 1; at[1]; at++)
-        if ((unsigned char)*at < ' ' || (unsigned char)*at > '~' || strchr("\"$%!`", *at))
-            *at = '?';
-    return quoted;
 }

@@ -4,12 +4,13 @@
 #include "formats/variable_text.h"
 
 /* A whole kernel.json, if the interpreter is known. */
-static void write_kernel(const char *python, const string_list *assignments, struct buffer *out)
+static void write_kernel(const struct host *host, const char *python, const string_list *assignments,
+                         struct buffer *out)
 {
     struct arena *arena = out->arena;
     struct json *kernel = json_new(arena, JSON_OBJECT);
     string_list command = str_words(arena, "python3 -m ipykernel_launcher -f {connection_file}", " ");
-    command.items[0] = python ? python : command.items[0];
+    command.items[0] = python ? python : host_is_windows(host) ? "python" : command.items[0];
     json_add(arena, kernel, "argv", json_strings(arena, &command));
     json_add_text(arena, kernel, "display_name", command.items[0]);
     json_add_text(arena, kernel, "language", "python");
@@ -51,14 +52,16 @@ static enum status write_variables(struct host *host, const struct options *opti
 {
     struct arena *arena = host->arena;
     const struct analysis_request *request = &options->request;
+    if (host_is_windows(host) && (options->format == FORMAT_SH || options->format == FORMAT_SYSTEMD))
+        return usage_error(arena, "the variables of Windows can be written as dotenv or jupyter");
     struct analysis analysis = request->targets.count ? analyse_as_is(host, request) : (struct analysis){0};
     if (analysis.problem)
         return usage_error(arena, "%s", analysis.problem);
     string_list assignments = request->targets.count ? analyse_dependence(host, request, &analysis)
-                                                     : variables_of_interest(arena, &host->environment);
+                                                     : variables_of_interest(arena, host->os, &host->environment);
     struct buffer out = buffer_new(arena);
     if (options->format == FORMAT_JUPYTER)
-        write_kernel(analyse_python_program(host, request), &assignments, &out);
+        write_kernel(host, analyse_python_program(host, request), &assignments, &out);
     else
         write_lines(options, &assignments, &out);
     warn(arena, options, &analysis, &assignments);

@@ -1,3 +1,4 @@
+#include "base/letter_case.h"
 #include "base/secrets.h"
 #include "cli/cli.h"
 #include "cli/limits.h"
@@ -34,7 +35,8 @@ static enum status dispatch(struct arena *arena, const string_list *all)
         return write_output(arena, NULL, "whyload " WHYLOAD_VERSION "\n");
     if (str_eq(first, "--help") || str_eq(first, "-h"))
         return print_usage(arena, "help");
-    if (!first || first[0] == '-' || strchr(first, '/') || str_ends(first, ".py"))
+    if (!first || first[0] == '-' || strpbrk(first, "/\\") || case_ends(first, ".exe") || case_ends(first, ".dll") ||
+        case_ends(first, ".pyd") || str_ends(first, ".py"))
         return run(arena, command_named("check"), words, all);
     const struct command *command = command_named(first);
     if (command)

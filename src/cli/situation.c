@@ -4,6 +4,7 @@
 #include "collect/environment/env_file.h"
 #include "collect/environment/launcher.h"
 #include "facts/launchers.h"
+#include "facts/variables.h"
 #include "host/file.h"
 #include "host/other_process.h"
 
@@ -19,15 +20,21 @@ static const char *read_env_file(struct host *host, const char *path)
     if (error)
         return str_format(host->arena, "cannot read %s: %s", path,
                           error == -EFBIG ? "it is over the limit of 16 MB for a text" : strerror(-error));
-    struct env_file file = env_file_read(host, path, contents);
+    struct env_file file =
+        host_is_windows(host) ? env_file_read_windows(host->arena, contents) : env_file_read(host, path, contents);
     if (file.problem)
         return str_format(host->arena, "cannot take %s as an environment: %s", path, file.problem);
     if (!host->root || host->pid) {
         host->origin = host_fork(host);
-        host->environment = (string_list){0};
+        host->environment =
+            host_is_windows(host) ? variables_of_no_interest(host->arena, &host->environment) : (string_list){0};
     }
     host->variables_file = path;
     host->variable_lines = file.lines;
+    if (host_is_windows(host)) { /* which gives every process SystemRoot and the like */
+        host_put_all(host, &file.assignments);
+        return NULL;
+    }
     const char *default_path = host_getenv(host, "PATH");
     host->environment = file.assignments;
     if (default_path && !host_getenv(host, "PATH"))
@@ -76,10 +83,12 @@ static const char *open_place(struct arena *arena, const struct options *options
 
 static const char *prepare(struct host *host, const struct options *options)
 {
+    if (options->launcher && host_is_windows(host))
+        return "--as is for Linux's launchers, and this is Windows; save its variables, and use --env-file";
     EACH (folder, &options->request.search)
         if (!host_is_folder(host, folder))
             return str_format(host->arena, "--search %s: %s", folder,
-                              strerror(host_find(host, str_format(host->arena, "%s/.", folder)).error));
+                              strerror(host_exists(host, folder) ? ENOTDIR : host_find(host, folder).error));
     const char *problem = options->env_file ? read_env_file(host, options->env_file) : NULL;
     if (options->env_file || options->pid)
         secrets_remember(host->arena, &host->environment);

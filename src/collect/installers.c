@@ -8,6 +8,8 @@
 
 enum installer_id installer_of_system(struct host *host)
 {
+    if (host_is_windows(host))
+        return INSTALLER_WINGET;
     const char *release = host_read_text(host, "/etc/os-release");
     string_list ids = str_words(host->arena, text_setting(host->arena, release, "ID"), " ");
     string_list likes = str_words(host->arena, text_setting(host->arena, release, "ID_LIKE"), " ");
@@ -36,7 +38,7 @@ string_list account_with(struct host *host, const char *file, size_t field, cons
 bool user_lacks_root(struct host *host)
 {
     static const char *const groups[] = {"sudo", "wheel", "admin"};
-    if (host->uid == 0 || host->root || host->is_elevated)
+    if (host->uid == 0 || host->root || host->is_elevated || host_is_windows(host))
         return false;
     string_list user = account_with(host, "/etc/passwd", 2, str_format(host->arena, "%lu", (unsigned long)host->uid));
     for (size_t i = 0; user.count && i < COUNT(groups); i++) {
@@ -61,7 +63,7 @@ static bool is_locked_by(struct host *host, const char *folder, enum installer_i
 /* Poetry keeps its environments in a cache, and they do not record their project. So look in the current folder. */
 static const char *poetry_project_here(struct host *host)
 {
-    for (const char *folder = host->cwd; folder && strlen(folder) > 1; folder = path_folder(host->arena, folder))
+    for (const char *folder = host->cwd; !path_is_root(folder); folder = path_folder(host->arena, folder))
         if (is_locked_by(host, folder, INSTALLER_POETRY))
             return folder;
     return NULL;
@@ -72,10 +74,10 @@ static void find_project(struct host *host, const char *prefix, struct python_ma
     const char *parent = path_folder(host->arena, prefix);
     const char *project = parent;
     enum installer_id tool = INSTALLER_NONE;
-    if (str_ends(parent, "/.pixi/envs")) {
+    if (str_ends(path_with_slashes(host->arena, parent), "/.pixi/envs")) {
         project = path_folder(host->arena, path_folder(host->arena, parent));
         tool = INSTALLER_PIXI;
-    } else if (str_ends(parent, "/pypoetry/virtualenvs")) {
+    } else if (str_ends(parent, "/pypoetry/virtualenvs") || str_ends(parent, "\\pypoetry\\Cache\\virtualenvs")) {
         project = poetry_project_here(host);
         tool = INSTALLER_POETRY;
     } else if (str_eq(path_name(prefix), ".venv") && has_file(host, project, "pyproject.toml")) {

@@ -68,7 +68,7 @@ struct system system_collect(struct host *host)
     if (host_is_windows(host))
         return (struct system){.os = OS_WINDOWS,
                                .shell = host_shell(host),
-                               .installer = INSTALLER_WINGET,
+                               .installer = installer_of_system(host),
                                .home = host_getenv(host, host->os->home_variable),
                                .is_image = host->root != NULL};
     struct system system = {

@@ -2,6 +2,7 @@
 #include "base/limit.h"
 #include "explain/explain.h"
 #include "facts/soname.h"
+#include "host/command.h"
 
 static void add_target(struct arena *arena, struct analysis_request *request, const char *name, bool is_module)
 {
@@ -33,7 +34,7 @@ static void add_askers(struct host *host, struct analysis_request *request, cons
         if (is_answerable(host, request, "sys", true))
             add_target(host->arena, request, fault->name, true);
     EACH (unbound, &target->load->unbound)
-        if (!request->targets.count && str_has(unbound->needer->path, "/") &&
+        if (!request->targets.count && unbound->needer->path && host_names_path(host, unbound->needer->path) &&
             is_answerable(host, request, unbound->needer->path, false))
             add_target(host->arena, request, unbound->needer->path, false);
 }

@@ -2,6 +2,8 @@
 
 #include "facts/framework_descriptor.h"
 
+#include <ctype.h>
+
 enum { MOST_TYPOS = 2 };
 
 /* Match whole names, not prefixes: NVIDIA_API_KEY starts like the container runtime's variables, and JAVA_TOOL_OPTIONS
@@ -13,6 +15,9 @@ static const char others[] =
     " CUDA_DISABLE_PTX_JIT CUDNN_HOME CUDNN_PATH CUDNN_ROOT NVIDIA_VISIBLE_DEVICES NVIDIA_DRIVER_CAPABILITIES"
     " XLA_FLAGS PYTHONHOME PYTHONNOUSERSITE PYTHONUSERBASE PYTHONSAFEPATH VIRTUAL_ENV CONDA_PREFIX PYENV_VERSION"
     " JAVA_HOME SYSTEMTAP_DEBUGINFO_PATH";
+static const char only_on_linux[] =
+    "LD_LIBRARY_PATH LD_PRELOAD LD_BIND_NOW LD_HWCAP_MASK GLIBC_TUNABLES SYSTEMTAP_DEBUGINFO_PATH";
+static const char only_on_windows[] = "KMP_DUPLICATE_LIB_OK CONDA_DLL_SEARCH_MODIFICATION_ENABLE PY_PYTHON";
 
 bool variable_is_list(const char *name)
 {
@@ -42,13 +47,40 @@ string_list variable_entries(struct arena *arena, const char *name, const char *
     return str_split(arena, value && *value ? value : NULL, variable_is_list(name) ? ":" : "");
 }
 
-string_list variables_of_interest(struct arena *arena, const string_list *environment)
+/* Windows has "Path", and any other case. */
+static const char *with_name_in_capitals(struct arena *arena, const char *assignment)
+{
+    char *copy = str_copy(arena, assignment, strlen(assignment));
+    for (char *at = copy; *at && *at != '='; at++)
+        *at = (char)toupper((unsigned char)*at);
+    return copy;
+}
+
+static bool bears_on(const struct os_descriptor *os, const char *name)
+{
+    if (os->id != OS_WINDOWS)
+        return variable_bears_on_loading(name);
+    return str_has_word(only_on_windows, name) ||
+           (variable_bears_on_loading(name) && !str_has_word(only_on_linux, name));
+}
+
+string_list variables_of_no_interest(struct arena *arena, const string_list *environment)
+{
+    string_list chosen = {0};
+    EACH (assignment, environment)
+        if (!bears_on(os_descriptor(OS_WINDOWS), str_until(arena, with_name_in_capitals(arena, assignment), "=")))
+            list_add(arena, &chosen, assignment);
+    return chosen;
+}
+
+string_list variables_of_interest(struct arena *arena, const struct os_descriptor *os, const string_list *environment)
 {
     string_list names = {0};
     string_list chosen = {0};
     EACH (assignment, environment) {
+        assignment = os->ignores_case ? with_name_in_capitals(arena, assignment) : assignment;
         const char *name = str_until(arena, assignment, "=");
-        if (!strchr(assignment, '=') || !variable_bears_on_loading(name) || strings_have(&names, name))
+        if (!strchr(assignment, '=') || !bears_on(os, name) || strings_have(&names, name))
             continue;
         list_add(arena, &names, name);
         list_add(arena, &chosen, assignment);

@@ -92,6 +92,8 @@ static bool link_is_trusted(struct host *host, const char *link, user_id friend)
 
 const char *host_open_to_others(struct host *host, const char *path, user_id friend)
 {
+    if (host_is_windows(host)) /* whose access lists are not read */
+        return NULL;
     struct way way = {.host = host};
     walk(&way, path);
     EACH (part, &way.parts)
@@ -107,6 +109,8 @@ const char *host_open_to_others(struct host *host, const char *path, user_id fri
 
 const char *host_foreign_link(struct host *host, const char *path)
 {
+    if (host_is_windows(host))
+        return NULL;
     struct way way = {.host = host};
     walk(&way, path);
     EACH (link, &way.links)

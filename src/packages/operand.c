@@ -1,5 +1,7 @@
 #include "packages/operand.h"
 
+#include "base/path.h"
+
 #include <ctype.h>
 #include <strings.h>
 
@@ -61,5 +63,5 @@ bool step_has_plain_operands(struct arena *arena, const struct package_step *ste
     EACH (package, &step->held)
         if (!is_plain(arena, package, step->ecosystem))
             return false;
-    return step->verb != PACKAGE_DEVELOP || str_starts(step->folder, "/");
+    return step->verb != PACKAGE_DEVELOP || (step->folder && path_is_absolute(step->folder));
 }

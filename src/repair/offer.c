@@ -86,7 +86,7 @@ static const struct fix *offer_for(struct host *host, const struct limits *limit
 void repair_offer(struct host *host, const struct analysis_request *analysis_request, const struct analysis *analysis)
 {
     EACH (finding, &analysis->diagnosis.findings) {
-        if (host->root || host->pid || !finding_is_fault(finding) || !finding->fixes.count)
+        if (host->root || host->pid || host_is_windows(host) || !finding_is_fault(finding) || !finding->fixes.count)
             continue;
         struct env_hook hook = env_hook_of_targets(host, &analysis->facts);
         finding->repair = repair_covering(host, analysis_request, &hook, finding);

@@ -3,25 +3,40 @@
 #include "base/escape.h"
 #include "base/path.h"
 #include "base/secrets.h"
+#include "base/windows_words.h"
+#include "report/commands_windows.h"
 
-const char *command_line(struct arena *arena, const string_list *words)
+const char *command_line_in(struct arena *arena, enum shell_dialect shell, const string_list *words)
 {
-    string_list quoted = {0};
     string_list shown = mask_words(arena, words);
+    if (shell != SHELL_POSIX)
+        return windows_command_line(arena, shell, &shown);
+    string_list quoted = {0};
     EACH (word, &shown)
         list_add(arena, &quoted, escape_for_shell(arena, word));
     return strings_join(arena, &quoted, " ");
 }
 
+const char *command_line(struct arena *arena, const string_list *words)
+{
+    return command_line_in(arena, SHELL_POSIX, words);
+}
+
 const char *command_line_for(const struct report *report, const string_list *words)
 {
-    if (facts_platform(report->facts)->shell == SHELL_POSIX)
-        return command_line(report->arena, words);
-    string_list quoted = {0};
+    enum shell_dialect shell = facts_platform(report->facts)->shell;
+    if (shell == SHELL_POSIX || !report->facts->log_context)
+        return command_line_in(report->arena, shell, words);
+    string_list inert = {0}; /* a log only hints at the shell */
     string_list shown = mask_words(report->arena, words);
     EACH (word, &shown)
-        list_add(report->arena, &quoted, escape_for_windows(report->arena, word));
-    return strings_join(report->arena, &quoted, " ");
+        list_add(report->arena, &inert, windows_inert(report->arena, word));
+    return windows_command_line(report->arena, shell, &inert);
+}
+
+const char *words_for_privilege(const struct report *report, const struct fix *fix)
+{
+    return !fix->needs_root ? "" : facts_on_windows(report->facts) ? " (needs an administrator)" : " (needs root)";
 }
 
 /* A relative path that starts with a dash would be read as an option. */
@@ -111,23 +126,6 @@ static const char *command_at(struct arena *arena, const action_list *actions, s
     return str_format(arena, "%s%s", sudo, values);
 }
 
-/* One line for each command: PowerShell 5 has no "&&". Variables and their values come only from whyload's tables. */
-static void add_for_windows(const struct report *report, string_list *lines, const struct action *action)
-{
-    struct arena *arena = report->arena;
-    const char *value = strings_join(arena, &action->values, ";");
-    if (action->kind == ACTION_INSTALL) {
-        EACH (command, &action->install->commands)
-            list_add(arena, lines, command_line_for(report, command));
-    } else if (action_is_command(action)) {
-        list_add(arena, lines, command_line_for(report, &action->values));
-    } else if (facts_platform(report->facts)->shell == SHELL_POWERSHELL) {
-        list_add(arena, lines, str_format(arena, "$env:%s = \"%s\"", action->subject, value));
-    } else {
-        list_add(arena, lines, str_format(arena, "set \"%s=%s\"", action->subject, value));
-    }
-}
-
 string_list commands_of_fix(const struct report *report, const struct fix *fix)
 {
     const struct system *system = &report->facts->system;
@@ -137,6 +135,6 @@ string_list commands_of_fix(const struct report *report, const struct fix *fix)
         if (facts_platform(report->facts)->shell == SHELL_POSIX)
             list_add(report->arena, &commands, command_at(report->arena, &fix->actions, &at, sudo));
         else
-            add_for_windows(report, &commands, fix->actions.items[at]);
+            commands_for_windows(report, fix->actions.items[at], &commands);
     return commands;
 }

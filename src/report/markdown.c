@@ -19,6 +19,8 @@ void report_code_block(const char *text, const char *language, struct buffer *ou
     buffer_format(out, "%s%s\n%s%s%s\n", fence, language, text, str_ends(text, "\n") ? "" : "\n", fence);
 }
 
+static const char *const languages[] = {[SHELL_POSIX] = "sh", [SHELL_CMD] = "bat", [SHELL_POWERSHELL] = "powershell"};
+
 static void add_evidence(struct arena *arena, struct buffer *out, const evidence_list *evidence)
 {
     buffer_add(out, evidence->count ? "\n" : "");
@@ -38,11 +40,12 @@ static void add_finding(const struct report *report, struct buffer *out, const s
     fix_list fixes = finding_ways_out(arena, finding);
     EACH (fix, &fixes) {
         buffer_format(out, "\n**%s:** %s%s\n", fix == fixes.items[0] ? "Fix" : "Or",
-                      report_markdown_prose(arena, fix->summary), fix->needs_root ? " (needs root)" : "");
+                      report_markdown_prose(arena, fix->summary), words_for_privilege(report, fix));
         string_list commands = commands_of_fix(report, fix);
         buffer_add(out, commands.count ? "\n" : "");
         if (commands.count)
-            report_code_block(strings_join(arena, &commands, "\n"), "sh", out);
+            report_code_block(strings_join(arena, &commands, "\n"), languages[facts_platform(report->facts)->shell],
+                              out);
     }
 }
 
@@ -51,7 +54,8 @@ void report_markdown(const struct report *report, struct buffer *out)
     struct arena *arena = report->arena;
     const struct diagnosis *diagnosis = report->diagnosis;
     buffer_format(out, "## whyload: %s\n\n", verdict_name(diagnosis->verdict));
-    report_code_block(command_line(arena, &report->facts->arguments), "sh", out);
+    enum shell_dialect typed_in = report->facts->system.is_image ? SHELL_POSIX : report->facts->system.shell;
+    report_code_block(command_line_in(arena, typed_in, &report->facts->arguments), languages[typed_in], out);
     EACH (summary, &diagnosis->summaries) {
         buffer_format(out, "\n### ok: %s\n", report_markdown_prose(arena, summary->title));
         add_evidence(arena, out, &summary->evidence);
@@ -61,6 +65,7 @@ void report_markdown(const struct report *report, struct buffer *out)
     EACH (unknown, &diagnosis->unknowns) {
         buffer_format(out, "\n### could not tell %s\n\n", report_markdown_prose(arena, unknown->what));
         if (unknown->command.count)
-            report_code_block(command_line_for(report, &unknown->command), "sh", out);
+            report_code_block(command_line_for(report, &unknown->command),
+                              languages[facts_platform(report->facts)->shell], out);
     }
 }

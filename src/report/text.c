@@ -40,7 +40,7 @@ static void add_finding(const struct report *report, struct buffer *out, const s
     EACH (fix, &fixes) {
         const char *first_label = finding->severity == SEVERITY_NOTE ? "next" : "fix";
         add_labelled(report, out, STYLE_FAINT, fix == fixes.items[0] ? first_label : "or",
-                     str_format(arena, "%s%s", fix->summary, fix->needs_root ? " (needs root)" : ""));
+                     str_format(arena, "%s%s", fix->summary, words_for_privilege(report, fix)));
         string_list commands = commands_of_fix(report, fix);
         EACH (command, &commands)
             add_command(report, out, command);

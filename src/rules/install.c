@@ -34,7 +34,7 @@ void advise_install(const struct rule_context *context, struct finding *finding,
         }
         if (soname_cuda_package(context->arena, path_name(name)))
             list_add(context->arena, &cuda, path_name(name));
-        else if (!str_has(name, "/"))
+        else if (path_name(name) == name)
             list_add(context->arena, &others, name);
     }
     if (cuda.count && advise_pinned_wheels(context, finding, &cuda))

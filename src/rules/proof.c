@@ -87,7 +87,7 @@ struct fault proof_first_fault(const struct rule_context *context, const struct 
 
 const char *wanted_name(const struct object *winner)
 {
-    return str_has(winner->name, "/") && winner->soname ? winner->soname : winner->name;
+    return path_name(winner->name) != winner->name && winner->soname ? winner->soname : winner->name;
 }
 
 static bool grants(const struct rule_context *context, const struct replacement *replacement, const struct load *after)
@@ -122,13 +122,15 @@ bool proof_offer(const struct rule_context *context, struct finding *finding, co
 
 action_list without_entry(const struct rule_context *context, const char *variable, const char *entry)
 {
-    string_list entries = str_eq(variable, "LD_PRELOAD")
+    string_list entries = facts_on_windows(context->facts)
+                              ? os_split_list(context->arena, facts_os(context->facts), context->load->library_path)
+                          : str_eq(variable, "LD_PRELOAD")
                               ? str_words(context->arena, context->facts->system.preload, ": ")
                               : str_split(context->arena, context->load->library_path, ":;");
     action_list actions = {0};
     struct action *setting = action_add(context->arena, &actions, ACTION_SET, variable, NULL);
     EACH (other, &entries)
-        if (!str_eq(path_without_end_slashes(context->arena, other), entry))
+        if (!path_equal(path_without_end_slashes(context->arena, other), entry))
             list_add(context->arena, &setting->values, other);
     return actions;
 }

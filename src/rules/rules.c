@@ -30,8 +30,10 @@ static void report_unseen(const struct rule_context *context, const struct reque
                           const struct attempt *attempt)
 {
     const char *what = str_format(context->arena, "whether %s loads: it %s", attempt->path, attempt->detail);
-    unknown_add(context, what, command_of(context->arena, "sudo whyload check", context->target->label),
-                request->need == NEED_START);
+    const char *again = facts_on_windows(context->facts) ? "whyload check" : "sudo whyload check";
+    if (facts_on_windows(context->facts))
+        what = str_format(context->arena, "%s; try as an administrator", what);
+    unknown_add(context, what, command_of(context->arena, again, context->target->label), request->need == NEED_START);
     if (request == context->load->target)
         finding_add(context, FINDING_ACCESS_DENIED, SEVERITY_WARNING, "%s %s, so it cannot be checked", attempt->path,
                     attempt->detail);

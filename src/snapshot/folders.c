@@ -1,6 +1,7 @@
 #include "snapshot/folders.h"
 
 #include "base/map.h"
+#include "base/path.h"
 
 #include <stdlib.h>
 
@@ -29,12 +30,12 @@ static struct folder *folder_of(struct extractor *extractor, const char *path, s
 
 static struct folder *parent_of(struct extractor *extractor, const char *path)
 {
-    return folder_of(extractor, path, (size_t)(strrchr(path, '/') - path));
+    return folder_of(extractor, path, (size_t)(path_name(path) - 1 - path));
 }
 
 static void count_paths(struct extractor *extractor, struct json *value)
 {
-    if (value->type == JSON_STRING && value->text[0] == '/') {
+    if (value->type == JSON_STRING && path_is_absolute(value->text)) {
         list_add(extractor->arena, &extractor->paths, value);
         folder_of(extractor, value->text, strlen(value->text))->uses++;
         parent_of(extractor, value->text)->uses++;

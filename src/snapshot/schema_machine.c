@@ -29,8 +29,13 @@ const char *const installer_names[INSTALLER_COUNT] = {
     [INSTALLER_YUM] = "yum", [INSTALLER_ZYPPER] = "zypper", [INSTALLER_APK] = "apk", [INSTALLER_PACMAN] = "pacman",
     [INSTALLER_BREW] = "brew", [INSTALLER_WINGET] = "winget"};
 
+static const char *const os_names[] = {[OS_UNKNOWN] = "unknown", [OS_LINUX] = "linux", [OS_WINDOWS] = "windows"};
+static const char *const shell_names[] = {[SHELL_POSIX] = "sh", [SHELL_CMD] = "cmd", [SHELL_POWERSHELL] = "powershell"};
+
 #define OWNER struct system
 SCHEMA(system,
+      CHOICE("os", os, os_names),
+      CHOICE("shell", shell, shell_names),
       CHOICE("installer", installer, installer_names),
       TEXT("home", home),
       TEXT("preload", preload),

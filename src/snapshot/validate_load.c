@@ -1,4 +1,5 @@
 /* The invariants of a load that the model made. */
+#include "base/path.h"
 #include "snapshot/validate.h"
 
 static bool has_loop(const struct load *load, const struct object *object)
@@ -30,7 +31,8 @@ static const char *flaw_of_object(const struct load *load, const struct object *
 /* The one attempt that has no path. */
 static bool is_cache_miss(const struct load *load, const struct request *request, const struct attempt *attempt)
 {
-    bool is_searched_for = load->libc && request->asked != ASKED_INTERPRETER && !str_has(request->name, "/");
+    bool is_searched_for =
+        load->libc && request->asked != ASKED_INTERPRETER && path_name(request->name) == request->name;
     return is_searched_for && attempt->via == VIA_CACHE && attempt->outcome == OUTCOME_ABSENT && !attempt->fatal;
 }
 

@@ -12,3 +12,5 @@ struct env_file {
 
 /* Its lines may refer to the host's variables, and read the host's files with `source`. Nothing is run. */
 struct env_file env_file_read(struct host *host, const char *path, struct bytes contents);
+/* The assignments alone, from what cmd's `set` prints or from a dotenv file. */
+struct env_file env_file_read_windows(struct arena *arena, struct bytes contents);

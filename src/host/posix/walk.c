@@ -194,7 +194,7 @@ struct walk_result host_walk(struct host *host, const struct walk_plan *plan)
                         .changed = PTHREAD_COND_INITIALIZER};
     for (struct walker *walker = walk.walkers; walker < walk.walkers + plan->jobs; walker++)
         *walker = (struct walker){.arena = {.exhausted = host->arena->exhausted},
-                                  .host = {.arena = &walker->arena, .root = host->root}};
+                                  .host = {.arena = &walker->arena, .os = host->os, .root = host->root}};
     EACH (top, &plan->tops) {
         struct stat status = {0};
         stat(host_outer_path(host, top), &status);
