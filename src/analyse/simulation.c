@@ -107,6 +107,9 @@ static bool apply(struct changes *changes, const struct action *action)
     case ACTION_USE_LOADER:
         changes->collector.options.loader = action->subject;
         return true;
+    case ACTION_ADD_DLL_FOLDER:
+        list_add_all(host->arena, &changes->collector.options.dll_folders, &action->values);
+        return true;
     case ACTION_INSTALL:
     case ACTION_ASK:
     case ACTION_REPAIR:

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "facts/facts.h"
-#include "loader/elf/image.h"
+#include "loader/image.h"
 
 struct system system_collect(struct host *host);
 /* The family: "debian", "ubuntu", "rhel" or "alpine"; or null. */

@@ -1,3 +1,4 @@
+#include "base/letter_case.h"
 #include "base/path.h"
 #include "collect/gpu/nvidia/xla.h"
 #include "collect/loader/runtime_needs.h"
@@ -7,6 +8,7 @@
 #include "collect/runtimes/tools.h"
 #include "collect/target.h"
 #include "facts/load_fault.h"
+#include "loader/pe/win32.h"
 
 static void open_in_host(const struct collector *collector, const struct resolved_target *resolved,
                          struct process *process)
@@ -16,6 +18,10 @@ static void open_in_host(const struct collector *collector, const struct resolve
     struct dlopen_call call = {.need = NEED_START,
                                .is_target = true,
                                .binds_now = python_is_interpreter(collector->catalog, process_image(program))};
+    /* On Windows, Python seeks an extension's DLLs in few places. An unknown host gets the search that finds most. */
+    if (path_is_windows(resolved->library))
+        call.flags = case_after(path_name(program->path), "python") ? DLL_SEARCH_DEFAULT_DIRS | DLL_SEARCH_LOAD_DIR
+                                                                    : DLL_ALTERED_SEARCH_PATH;
     list_add(collector->arena, &call.names, resolved->library);
     process_dlopen(process, program, &call);
 }
@@ -100,6 +106,7 @@ static struct dlopen_context run_once(const struct collector *collector, const s
     if (resolved->follows_imports || follows_framework(&dl, resolved, imports))
         follow_imports(&dl, resolved, imports);
     runtime_needs_open(&dl);
+    process_finish(process);
     return dl;
 }
 

@@ -11,7 +11,8 @@ enum action_kind {
     ACTION_SET_ASIDE,   /* rename the subject, so that it is no longer found */
     ACTION_REGISTER,    /* list the values in the file `subject` of ld.so.conf.d */
     ACTION_LDCONFIG,
-    ACTION_USE_LOADER, /* start the one value, a program, through the loader `subject` */
+    ACTION_USE_LOADER,     /* start the one value, a program, through the loader `subject` */
+    ACTION_ADD_DLL_FOLDER, /* let Python on Windows find DLLs in the values, as os.add_dll_directory does */
     /* The model cannot try the rest. All but the first hold a command in the values. */
     ACTION_INSTALL, /* carry out `install` */
     ACTION_ASK,     /* it changes nothing, and shows what the user needs to know next */

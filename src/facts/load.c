@@ -1,15 +1,30 @@
 #include "facts/load.h"
 
+#include "base/letter_case.h"
 #include "base/path.h"
 
 const char *via_name(enum via via)
 {
     static const char *const names[] = {
-        [VIA_TARGET] = "target",   [VIA_INTERPRETER] = "interpreter",
-        [VIA_PRELOAD] = "preload", [VIA_DIRECT] = "direct",
-        [VIA_RPATH] = "rpath",     [VIA_ENV] = "env",
-        [VIA_RUNPATH] = "runpath", [VIA_CACHE] = "cache",
+        [VIA_TARGET] = "target",
+        [VIA_INTERPRETER] = "interpreter",
+        [VIA_PRELOAD] = "preload",
+        [VIA_DIRECT] = "direct",
+        [VIA_RPATH] = "rpath",
+        [VIA_ENV] = "env",
+        [VIA_RUNPATH] = "runpath",
+        [VIA_CACHE] = "cache",
         [VIA_DEFAULT] = "default",
+        [VIA_API_SET] = "api_set",
+        [VIA_KNOWN_DLL] = "known_dll",
+        [VIA_MANIFEST] = "manifest",
+        [VIA_LOCAL] = "local",
+        [VIA_DLL_FOLDER] = "dll_folder",
+        [VIA_PROGRAM_FOLDER] = "program_folder",
+        [VIA_ADDED_FOLDER] = "added_folder",
+        [VIA_SYSTEM_FOLDER] = "system_folder",
+        [VIA_CURRENT_FOLDER] = "current_folder",
+        [VIA_PATH] = "path",
     };
     return names[via];
 }
@@ -60,7 +75,7 @@ bool load_is_whole(const struct load *load)
 const struct object *load_find(const struct load *load, const char *name)
 {
     EACH (request, &load->requests)
-        if (request->object && !request->object->unloaded && str_eq(request->name, name))
+        if (request->object && !request->object->unloaded && (load->is_windows ? case_eq : str_eq)(request->name, name))
             return request->object;
     return NULL;
 }
@@ -75,7 +90,8 @@ const struct object *load_find_file(const struct load *load, const char *real_pa
 
 bool request_is_for(const struct request *request, const char *name)
 {
-    return str_eq(request->name, name) || str_eq(path_name(request->name), name);
+    bool is_dll = case_ends(name, ".dll") || case_ends(name, ".pyd");
+    return str_eq(request->name, name) || (is_dll ? case_eq : str_eq)(path_name(request->name), name);
 }
 
 const struct attempt *request_list_cutter(const struct request *request)

@@ -13,7 +13,18 @@ enum via {
     VIA_ENV,
     VIA_RUNPATH,
     VIA_CACHE,
-    VIA_DEFAULT
+    VIA_DEFAULT,
+    /* The rest are of Windows. */
+    VIA_API_SET,
+    VIA_KNOWN_DLL,
+    VIA_MANIFEST,
+    VIA_LOCAL,      /* redirected by PROGRAM.exe.local */
+    VIA_DLL_FOLDER, /* of the DLL that was opened by its path */
+    VIA_PROGRAM_FOLDER,
+    VIA_ADDED_FOLDER, /* by AddDllDirectory or SetDllDirectory */
+    VIA_SYSTEM_FOLDER,
+    VIA_CURRENT_FOLDER,
+    VIA_PATH,
 };
 
 enum outcome {
@@ -52,7 +63,14 @@ struct attempt {
     bool ends_list; /* it goes on with the next list */
 };
 
-enum asked { ASKED_TARGET, ASKED_INTERPRETER, ASKED_PRELOAD, ASKED_NEEDED, ASKED_DLOPEN };
+enum asked {
+    ASKED_TARGET,
+    ASKED_INTERPRETER,
+    ASKED_PRELOAD,
+    ASKED_NEEDED,
+    ASKED_DLOPEN,
+    ASKED_DELAYED /* a delay load: at the first call */
+};
 
 /* What is lost if a library does not load, worst first. */
 enum need {
@@ -75,7 +93,8 @@ struct request {
     LIST(struct attempt *) attempts;
     const struct object *object; /* null if it failed */
     bool reused;                 /* the object was loaded already */
-    bool assumed;                /* assumed present, because the user said so */
+    bool assumed;                /* assumed present, because the user said so, or as a part of Windows */
+    bool ignores_path;           /* on Windows: its search leaves out PATH and the current folder */
 };
 
 typedef LIST(const struct request *) request_list;
@@ -85,7 +104,8 @@ struct object {
     const char *path;      /* as the loader has it */
     const char *tidy_path; /* the same without "..", for people */
     const char *real_path;
-    const char *soname;
+    const char *soname;       /* on Windows, the file's name in small letters */
+    const char *file_version; /* from its version resource, or null */
     enum via via;
     const struct request *request; /* the one that loaded it */
     request_list requests;
@@ -94,6 +114,8 @@ struct object {
     bool unloaded; /* its dlopen failed, and was undone */
     bool wants_executable_stack;
     bool has_runpath;
+    bool is_system;             /* a part of Windows, whose own needs are not followed */
+    bool is_sole_openmp;        /* an OpenMP runtime in use, which aborts if it finds that another has started */
     const char *built_for_libc; /* "glibc", "musl", or null if it does not show */
     string_list named_folders;  /* its RPATH or RUNPATH, expanded */
 };
@@ -101,8 +123,9 @@ struct object {
 enum unbound_kind {
     UNBOUND_VERSION, /* the library lacks a version that is needed */
     UNBOUND_SYMBOL,
-    UNBOUND_NO_VERSIONS,     /* it defines none at all: the loader warns and goes on */
-    UNBOUND_NO_VERSION_TABLE /* the same, where the loader stops on an assertion */
+    UNBOUND_NO_VERSIONS,      /* it defines none at all: the loader warns and goes on */
+    UNBOUND_NO_VERSION_TABLE, /* the same, where the loader stops on an assertion */
+    UNBOUND_OLD_RUNTIME,      /* every name binds, but the code crashes with so old a msvcp140.dll */
 };
 
 struct unbound {
@@ -136,13 +159,14 @@ struct load {
     const struct request *target;
     const struct object *program; /* null for a library with no host */
     const char *machine;
-    const char *libc; /* "glibc" or "musl"; null for a static program, or if it never starts */
+    const char *libc; /* "glibc", "musl" or "Windows"; null for a static program, or if it never starts */
     const char *libc_version;
     const char *own_loader;   /* the system's loader for this machine, where the program names another that is absent */
     const char *secure;       /* why the program runs in secure mode, or null */
     const char *library_path; /* LD_LIBRARY_PATH, or null */
     string_list default_folders;
     bool is_static;
+    bool is_windows;
     bool dlopen_refuses_executable_stack;
 };
 

@@ -12,7 +12,7 @@ static const char *in_folders(struct process *process, const string_list *folder
 {
     EACH (folder, folders)
         EACH (name, &host_list(process->host, folder)->names)
-            if (str_starts(name, start) && (!process->glibc || glibc_cache_answer(process, name)))
+            if (str_starts(name, start) && (!process->elf->glibc || glibc_cache_answer(process, name)))
                 return name;
     return NULL;
 }
@@ -20,7 +20,7 @@ static const char *in_folders(struct process *process, const string_list *folder
 static const char *in_cache(struct process *process, const char *start)
 {
     string_list defaults = process->load.default_folders;
-    if (!process->glibc) /* Alpine's Python looks in the folders instead */
+    if (!process->elf->glibc) /* Alpine's Python looks in the folders instead */
         return in_folders(process, &defaults, start);
     if (!host_is_file(process->host, "/sbin/ldconfig"))
         return NULL;
@@ -28,8 +28,8 @@ static const char *in_cache(struct process *process, const char *start)
         const char *name = in_folders(process, process->options->ldconfig, start);
         return name ? name : in_folders(process, &defaults, start);
     }
-    for (uint32_t at = 0; process->cache.valid && at < process->cache.count; at++) {
-        const char *name = ld_cache_at(&process->cache, at).name;
+    for (uint32_t at = 0; process->elf->cache.valid && at < process->elf->cache.count; at++) {
+        const char *name = ld_cache_at(&process->elf->cache, at).name;
         if (str_starts(name, start) && glibc_cache_answer(process, name))
             return name;
     }
@@ -44,7 +44,7 @@ static const char *by_linking(struct process *process, const char *variable, con
     EACH (folder, &folders) {
         const struct image *image =
             catalog_sound_image(process->catalog, process->host, path_join(process->arena, folder, file));
-        if (image && elf_same_machine(image->elf, process->program->image->elf))
+        if (image && elf_same_machine(image->elf, process->elf->program->image->elf))
             return image->elf->soname;
     }
     return NULL;
@@ -53,7 +53,7 @@ static const char *by_linking(struct process *process, const char *variable, con
 const char *process_find_library(struct process *process, const char *stem)
 {
     struct host *host = process->host;
-    if (strchr(stem, '/'))
+    if (!process->elf || strchr(stem, '/'))
         return NULL;
     const char *found = in_cache(process, str_format(process->arena, "lib%s.", stem));
     if (found || !host_which(host, "objdump"))
@@ -67,7 +67,7 @@ const char *process_find_library(struct process *process, const char *stem)
 void process_note_failed_search(struct process *process, const char *stem, enum need need, const char *purpose)
 {
     struct request *request =
-        process_request(process, process->program, str_format(process->arena, "lib%s.so", stem), ASKED_DLOPEN);
+        process_request(process, process->load.program, str_format(process->arena, "lib%s.so", stem), ASKED_DLOPEN);
     request->need = need;
     request->purpose = purpose;
     request->stem = stem;
@@ -75,9 +75,9 @@ void process_note_failed_search(struct process *process, const char *stem, enum 
 
 static bool defines_within(struct process *process, struct module *module, const char *symbol)
 {
-    if (module->visit == process->walks)
+    if (module->visit == process->elf->walks)
         return false;
-    module->visit = process->walks;
+    module->visit = process->elf->walks;
     if (elf_defines(image_symbols(process->catalog, module->image), symbol))
         return true;
     EACH (dependency, &module->dependencies)
@@ -88,10 +88,12 @@ static bool defines_within(struct process *process, struct module *module, const
 
 bool process_defines(struct process *process, const struct object *opened, const char *symbol)
 {
-    process->walks++;
+    if (process->pe)
+        return process_definer(process, opened, symbol) != NULL;
+    process->elf->walks++;
     if (!opened->is_program)
         return defines_within(process, module_of(opened), symbol);
-    EACH (module, &process->global_scope)
+    EACH (module, &process->elf->global_scope)
         if (defines_within(process, module, symbol))
             return true;
     return false;

@@ -1,7 +1,7 @@
 /* What Python's ctypes asks of a process, beyond dlopen. */
 #pragma once
 
-#include "loader/elf/process.h"
+#include "loader/process.h"
 
 /* What ctypes.util.find_library gives for a stem such as "zbar": a soname, or null. */
 const char *process_find_library(struct process *process, const char *stem);

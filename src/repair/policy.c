@@ -162,6 +162,9 @@ static struct objection policy_check_action(struct host *host, const struct limi
     case ACTION_USE_LOADER:
         why = policy_check_env_hook(host, limits->hook, action);
         break;
+    case ACTION_ADD_DLL_FOLDER:
+        why = "only the program's own code can add a DLL folder";
+        break;
     case ACTION_MAKE_FOLDER: /* the links that go into it are looked at */
     case ACTION_INSTALL:
     case ACTION_ASK:

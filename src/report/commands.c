@@ -118,6 +118,7 @@ static const char *command_at(struct arena *arena, const action_list *actions, s
         return str_format(arena, "%s %s", subject, values);
     case ACTION_INSTALL:
         return resolved_step_line(arena, action->install, sudo);
+    case ACTION_ADD_DLL_FOLDER:
     case ACTION_ASK:
     case ACTION_REPAIR:
     case ACTION_RUN:

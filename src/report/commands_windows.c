@@ -55,6 +55,15 @@ static const char *file_command(struct arena *arena, enum shell_dialect shell, c
                       windows_word(arena, shell, str_format(arena, "unused-%s", path_name(action->subject))));
 }
 
+/* A raw string can hold any path of Windows, which has no quote, unless it ends with a backslash. */
+static const char *python_line(struct arena *arena, const char *folder)
+{
+    char *shown = str_format(arena, "%s", report_shown(arena, folder));
+    for (char *quote = strchr(shown, '"'); quote; quote = strchr(quote, '"')) /* only under a root */
+        *quote = '?';
+    return str_format(arena, "import os; os.add_dll_directory(r\"%s%s\")", shown, str_ends(folder, "\\") ? "." : "");
+}
+
 void commands_for_windows(const struct report *report, const struct action *action, string_list *lines)
 {
     struct arena *arena = report->arena;
@@ -70,6 +79,9 @@ void commands_for_windows(const struct report *report, const struct action *acti
             add_variable_in_cmd(arena, action, value, lines);
         else
             list_add(arena, lines, variable_in_powershell(arena, action, value));
+    } else if (action->kind == ACTION_ADD_DLL_FOLDER) {
+        EACH (folder, &action->values)
+            list_add(arena, lines, python_line(arena, folder));
     } else if (action->kind == ACTION_MAKE_FOLDER || action->kind == ACTION_LINK || action->kind == ACTION_SET_ASIDE) {
         list_add(arena, lines, file_command(arena, shell, action));
     }

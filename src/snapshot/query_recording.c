@@ -97,12 +97,19 @@ static kernel_groups kernels(struct queries *queries, const char *path, const st
 
 /* These are saved, so they never change. */
 static const char *const action_kinds[] = {
-    [ACTION_PREPEND] = "prepend",         [ACTION_SET] = "set",
-    [ACTION_MAKE_FOLDER] = "make_folder", [ACTION_LINK] = "link",
-    [ACTION_SET_ASIDE] = "set_aside",     [ACTION_REGISTER] = "register",
-    [ACTION_LDCONFIG] = "ldconfig",       [ACTION_USE_LOADER] = "use_loader",
-    [ACTION_INSTALL] = "install",         [ACTION_ASK] = "ask",
-    [ACTION_REPAIR] = "repair",           [ACTION_RUN] = "run",
+    [ACTION_PREPEND] = "prepend",
+    [ACTION_SET] = "set",
+    [ACTION_MAKE_FOLDER] = "make_folder",
+    [ACTION_LINK] = "link",
+    [ACTION_SET_ASIDE] = "set_aside",
+    [ACTION_REGISTER] = "register",
+    [ACTION_LDCONFIG] = "ldconfig",
+    [ACTION_USE_LOADER] = "use_loader",
+    [ACTION_INSTALL] = "install",
+    [ACTION_ASK] = "ask",
+    [ACTION_REPAIR] = "repair",
+    [ACTION_RUN] = "run",
+    [ACTION_ADD_DLL_FOLDER] = "add_dll_folder",
 };
 
 static struct simulation simulation(struct queries *queries, const action_list *actions)

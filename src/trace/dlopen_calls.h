@@ -2,7 +2,7 @@
 #pragma once
 
 #include "facts/load.h"
-#include "loader/elf/image.h"
+#include "loader/image.h"
 #include "trace/trace.h"
 
 struct seen_call {

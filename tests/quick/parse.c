@@ -10,7 +10,7 @@
 #include "formats/ld_cache.h"
 #include "formats/modulefile.h"
 #include "formats/notes.h"
-#include "formats/pe.h"
+#include "formats/pe/pe.h"
 #include "formats/python/pep440.h"
 #include "formats/python/record.h"
 #include "formats/shebang.h"

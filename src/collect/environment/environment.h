@@ -2,7 +2,7 @@
 #pragma once
 
 #include "facts/facts.h"
-#include "loader/elf/image.h"
+#include "loader/image.h"
 
 struct environment *environment_collect(struct catalog *catalog, struct host *host);
 /* As NAME=value. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "collect/loader/places.h"
-#include "loader/elf/image.h"
+#include "loader/image.h"
 
 copy_list copies_find(struct catalog *catalog, struct host *host, const struct places *places,
                       const struct target *target, const char *name);

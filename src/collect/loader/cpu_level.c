@@ -1,7 +1,7 @@
 #include "collect/loader/cpu_level.h"
 
 #include "formats/notes.h"
-#include "loader/elf/process.h"
+#include "loader/process.h"
 
 const struct cpu_shortfall *cpu_shortfall_of(const struct catalog *catalog, const struct load *load)
 {

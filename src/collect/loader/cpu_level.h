@@ -2,7 +2,7 @@
 #pragma once
 
 #include "facts/facts.h"
-#include "loader/elf/image.h"
+#include "loader/image.h"
 
 /* The loaded file above the processor's level whose loss costs the most, or null. */
 const struct cpu_shortfall *cpu_shortfall_of(const struct catalog *catalog, const struct load *load);

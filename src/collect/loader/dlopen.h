@@ -2,7 +2,7 @@
 #pragma once
 
 #include "facts/facts.h"
-#include "loader/elf/process.h"
+#include "loader/process.h"
 
 struct dlopen_context {
     struct arena *arena;

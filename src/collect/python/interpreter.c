@@ -7,7 +7,7 @@
 #include "formats/text.h"
 #include "host/command.h"
 #include "host/folder.h"
-#include "loader/elf/process.h"
+#include "loader/process.h"
 
 #include <errno.h>
 #include <strings.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "facts/facts.h"
-#include "loader/elf/image.h"
+#include "loader/image.h"
 
 enum python_search { PYTHON_FOUND, PYTHON_ABSENT, PYTHON_NOT_PYTHON, PYTHON_OPAQUE };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "facts/runtimes.h"
-#include "loader/elf/image.h"
+#include "loader/image.h"
 
 /* Null if it finds none. */
 const char *jvm_of_jpype(struct host *host);

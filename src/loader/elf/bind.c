@@ -110,9 +110,9 @@ static inline bool offers(const struct binding *binding, const struct module *mo
     struct elf_symbol found;
     while (elf_lookup_next(&lookup, &found)) {
         bool matches = !found.hidden_version;
-        if (binding->process->glibc && version)
+        if (binding->process->elf->glibc && version)
             matches = found.version ? same_version(found.version, version) : matches;
-        else if (binding->process->glibc)
+        else if (binding->process->elf->glibc)
             matches = matches || found.version_index < FIRST_LATER_VERSION;
         if (matches)
             return true;
@@ -180,7 +180,7 @@ static void record_symbol(struct binding *binding, enum unbound_kind kind, const
                           const struct module *named)
 {
     unsigned uses = elf_symbol_uses(binding->process->arena, binding->symbols, symbol->index);
-    unsigned deferred = binding->process->glibc ? ELF_USE_CALL : ELF_USE_CALL | ELF_USE_ADDRESS;
+    unsigned deferred = binding->process->elf->glibc ? ELF_USE_CALL : ELF_USE_CALL | ELF_USE_ADDRESS;
     if (!uses)
         return;
     struct unbound *unbound = record(binding, kind, named, named ? symbol->version : NULL);
@@ -192,11 +192,11 @@ static void record_symbol(struct binding *binding, enum unbound_kind kind, const
 static void bind_symbol(struct binding *binding, const struct elf_symbol *symbol)
 {
     struct process *process = binding->process;
-    const struct elf_version *version = process->glibc ? symbol->version : NULL;
+    const struct elf_version *version = process->elf->glibc ? symbol->version : NULL;
     const struct module *named = named_by(binding, version);
     bool would_assert =
-        named && !symbols_of(binding, named)->version_table.size && process->glibc->asserts_version_table;
-    const struct module *last = named && process->glibc->stops_at_named_library ? named : NULL;
+        named && !symbols_of(binding, named)->version_table.size && process->elf->glibc->asserts_version_table;
+    const struct module *last = named && process->elf->glibc->stops_at_named_library ? named : NULL;
     bool may_be_absent = symbol->weak && !last;
     if (may_be_absent && !would_assert)
         return;
@@ -234,7 +234,7 @@ static bool bind_module(struct binding binding, struct module *module)
     binding.needer = module;
     binding.symbols = symbols_of(&binding, module);
     binding.now |= elf_binds_now(module->image->elf);
-    if (process->glibc)
+    if (process->elf->glibc)
         check_versions(&binding);
     bind_symbols(&binding);
     if (!binding.is_particular)

@@ -24,7 +24,7 @@ static const struct image *image_named(const struct process *process, const char
 void binding_remember(struct process *process, const struct module *needer, const module_list *providers)
 {
     struct arena *arena = process->catalog->arena;
-    struct binding_proof *proof = NEW(arena, struct binding_proof, .loader = process->interpreter->image,
+    struct binding_proof *proof = NEW(arena, struct binding_proof, .loader = process->elf->interpreter->image,
                                       .is_program = needer->object.is_program);
     const elf_version_list *versions = &needer->image->symbols->needed_versions;
     EACH (provider, providers)
@@ -38,7 +38,7 @@ void binding_remember(struct process *process, const struct module *needer, cons
 bool binding_is_proved(const struct process *process, const struct module *needer)
 {
     const struct binding_proof *proof = needer->image->proof;
-    if (!proof || proof->loader != process->interpreter->image || proof->is_program != needer->object.is_program)
+    if (!proof || proof->loader != process->elf->interpreter->image || proof->is_program != needer->object.is_program)
         return false;
     EACH (provider, &proof->providers)
         if (provider->scope != process->catalog->scopes)

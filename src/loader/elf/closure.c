@@ -2,14 +2,14 @@
 
 static void resolve(struct process *process, struct request *request, struct module *requester)
 {
-    process->libc->resolve(process, request, requester);
+    process->elf->libc->resolve(process, request, requester);
     request->assumed = !request->object && strings_have(&process->options->assumed, request->name);
 }
 
 static bool visit(struct process *process, struct module *module)
 {
-    bool first = module->visit != process->walks;
-    module->visit = process->walks;
+    bool first = module->visit != process->elf->walks;
+    module->visit = process->elf->walks;
     return first;
 }
 
@@ -17,9 +17,9 @@ static void ask_for_dependencies(struct process *process, struct module *module,
 {
     module->expanded = true;
     EACH (dependency, &module->image->elf->dependencies) {
-        if (dependency->kind != ELF_NEEDED && process->libc == &musl_model)
+        if (dependency->kind != ELF_NEEDED && process->elf->libc == &musl_model)
             continue;
-        struct request *request = process_request(process, module, dependency->name, ASKED_NEEDED);
+        struct request *request = process_request(process, object_of(module), dependency->name, ASKED_NEEDED);
         resolve(process, request, module);
         if (request->object)
             list_add(process->arena, &module->dependencies, module_of(request->object));
@@ -49,7 +49,7 @@ static void move_before(struct process *process, module_list *scope, size_t plac
 static module_list load_closure(struct process *process, const module_list *roots)
 {
     module_list scope = {0};
-    process->walks++;
+    process->elf->walks++;
     EACH (root, roots)
         if (visit(process, root))
             list_add(process->arena, &scope, root);
@@ -70,27 +70,27 @@ static module_list load_closure(struct process *process, const module_list *root
 
 void closure_preload(struct process *process, const char *name, const char *source)
 {
-    struct request *request = process_request(process, process->program, name, ASKED_PRELOAD);
+    struct request *request = process_request(process, object_of(process->elf->program), name, ASKED_PRELOAD);
     request->need = NEED_WANTED;
     request->purpose = source;
-    resolve(process, request, process->program);
+    resolve(process, request, process->elf->program);
     if (request->object)
-        list_add(process->arena, &process->global_scope, module_of(request->object));
+        list_add(process->arena, &process->elf->global_scope, module_of(request->object));
 }
 
 void closure_start(struct process *process, struct module *first)
 {
-    list_add(process->arena, &process->global_scope, first);
-    process->libc->preload(process);
+    list_add(process->arena, &process->elf->global_scope, first);
+    process->elf->libc->preload(process);
     EACH (path, &process->options->companions)
         closure_preload(process, path, "its host");
-    process->global_scope = load_closure(process, &process->global_scope);
-    if (process->libc == &musl_model && visit(process, process->interpreter)) /* musl is its own C library */
-        list_add(process->arena, &process->global_scope, process->interpreter);
+    process->elf->global_scope = load_closure(process, &process->elf->global_scope);
+    if (process->elf->libc == &musl_model && visit(process, process->elf->interpreter)) /* musl is its own C library */
+        list_add(process->arena, &process->elf->global_scope, process->elf->interpreter);
     const char *bind_now = host_getenv(process->host, "LD_BIND_NOW");
-    bind_modules(process, &process->global_scope, &process->global_scope,
-                 process->libc == &musl_model || (bind_now && *bind_now));
-    process->started = true;
+    bind_modules(process, &process->elf->global_scope, &process->elf->global_scope,
+                 process->elf->libc == &musl_model || (bind_now && *bind_now));
+    process->elf->started = true;
 }
 
 static void mark_as_target(const struct request *request)
@@ -113,8 +113,8 @@ static module_list scope_of(struct process *process, struct module *opened)
     module_list roots = {.items = &opened, .count = 1};
     module_list own = load_closure(process, &roots);
     module_list scope = {0};
-    process->walks++;
-    EACH (module, &process->global_scope)
+    process->elf->walks++;
+    EACH (module, &process->elf->global_scope)
         if (visit(process, module))
             list_add(process->arena, &scope, module);
     EACH (module, &own)
@@ -126,69 +126,34 @@ static module_list scope_of(struct process *process, struct module *opened)
 static bool load_and_bind(struct process *process, struct module *opened, size_t first_fresh, bool now)
 {
     module_list scope = scope_of(process, opened);
-    module_list fresh = {.items = process->modules.items + first_fresh, .count = process->modules.count - first_fresh};
+    module_list fresh = {.items = process->elf->modules.items + first_fresh,
+                         .count = process->elf->modules.count - first_fresh};
     const char *bind_now = host_getenv(process->host, "LD_BIND_NOW");
-    bool whole = bind_modules(process, &fresh, &scope, now || (process->glibc && bind_now && *bind_now));
+    bool whole = bind_modules(process, &fresh, &scope, now || (process->elf->glibc && bind_now && *bind_now));
     EACH (module, &fresh)
         whole = whole && !module->lacks_dependency;
     return whole;
 }
 
-/* Returns whether it loads completely. */
-static bool open_one(struct process *process, struct request *request, const struct dlopen_call *call, bool keep)
+bool closure_open(struct process *process, struct request *request, const struct dlopen_call *call, bool keep)
 {
-    size_t first_fresh = process->modules.count;
-    request->purpose = call->purpose;
+    size_t first_fresh = process->elf->modules.count;
     resolve(process, request, module_of(request->requester));
+    if (call->is_target)
+        mark_as_target(request);
     if (!request->object)
         return request->assumed;
     process->opening = request;
     bool whole = load_and_bind(process, module_of(request->object), first_fresh, call->binds_now);
     process->opening = NULL;
-    for (size_t i = first_fresh; i < process->modules.count; i++)
-        process->modules.items[i]->object.unloaded = !whole && !keep;
+    for (size_t i = first_fresh; i < process->elf->modules.count; i++)
+        process->elf->modules.items[i]->object.unloaded = !whole && !keep;
     if (call->is_global && (whole || keep))
-        process->global_scope = scope_of(process, module_of(request->object));
+        process->elf->global_scope = scope_of(process, module_of(request->object));
     return whole;
 }
 
-/* Marks the faults that were recorded between two events as harmless. */
-static void dismiss(struct process *process, size_t from, size_t to)
-{
-    const request_list *requests = &process->load.requests;
-    for (size_t i = requests->count; i-- > 0 && requests->items[i]->order >= from;)
-        if (requests->items[i]->order < to)
-            ((struct request *)requests->items[i])->need = NEED_NONE;
-    EACH (unbound, &process->load.unbound)
-        if (unbound->order >= from && unbound->order < to)
-            ((struct unbound *)unbound)->need = NEED_NONE;
-}
-
-const struct object *process_dlopen(struct process *process, const struct object *caller,
-                                    const struct dlopen_call *call)
-{
-    size_t start = process->events;
-    size_t after_first = 0;
-    process->need = call->need;
-    EACH (name, &call->names) {
-        struct request *request = process_request(process, module_of(caller), name, ASKED_DLOPEN);
-        bool keep = call->need <= NEED_GPU && call->names.count == 1 && !call->may_fail;
-        bool whole = open_one(process, request, call, keep);
-        if (call->is_target) {
-            process->load.target = request;
-            mark_as_target(request);
-        }
-        if (whole || keep) {
-            dismiss(process, start, request->order);
-            return request->object;
-        }
-        after_first = after_first ? after_first : process->events;
-    }
-    dismiss(process, call->may_fail ? start : after_first, process->events); /* else the first choice is reported */
-    return NULL;
-}
-
-const struct object *process_definer(struct process *process, const struct object *opened, const char *symbol)
+const struct object *closure_definer(struct process *process, const struct object *opened, const char *symbol)
 {
     module_list scope = scope_of(process, module_of(opened));
     EACH (module, &scope)

@@ -94,12 +94,12 @@ static bool follow_script(struct process *process, struct request *request, cons
     return true;
 }
 
-bool process_exec(struct process *process, const char *name, const char *path)
+bool exec_program(struct process *process, const char *name, const char *path)
 {
     struct step step = {.name = name, .path = path};
     for (int depth = 0;; depth++) {
         struct request *request =
-            process_request(process, step.script, step.name, depth ? ASKED_INTERPRETER : ASKED_TARGET);
+            process_request(process, object_of(step.script), step.name, depth ? ASKED_INTERPRETER : ASKED_TARGET);
         struct image *image =
             step.path ? exec_open(process, request, step.path, depth ? VIA_INTERPRETER : VIA_TARGET) : NULL;
         if (!image)

@@ -2,20 +2,20 @@
 
 static void prepare(struct process *process)
 {
-    process->hwcaps = glibc_hwcaps(process);
-    process->load.libc_version = process->glibc->version;
-    process->load.default_folders = process->glibc->default_folders;
-    EACH (folder, &process->glibc->default_folders)
-        search_list_add(process, &process->default_folders, folder, NOT_EXCLUDED, NULL);
-    process->library_path = glibc_path_list(process, process->program, process->load.library_path, ":;");
-    EACH (folder, &process->library_path) {
+    process->elf->hwcaps = glibc_hwcaps(process);
+    process->load.libc_version = process->elf->glibc->version;
+    process->load.default_folders = process->elf->glibc->default_folders;
+    EACH (folder, &process->elf->glibc->default_folders)
+        search_list_add(process, &process->elf->default_folders, folder, NOT_EXCLUDED, NULL);
+    process->elf->library_path = glibc_path_list(process, process->elf->program, process->load.library_path, ":;");
+    EACH (folder, &process->elf->library_path) {
         if (process->load.secure) {
             folder->exclusion = OUTCOME_SECURE_MODE;
             folder->reason = "a privileged program ignores LD_LIBRARY_PATH";
         }
     }
-    process->executable_stack = str_eq(glibc_tunable(process, "glibc.rtld.execstack"), "2");
-    process->load.dlopen_refuses_executable_stack = glibc_since(process, "2.41") && !process->executable_stack;
+    process->elf->executable_stack = str_eq(glibc_tunable(process, "glibc.rtld.execstack"), "2");
+    process->load.dlopen_refuses_executable_stack = glibc_since(process, "2.41") && !process->elf->executable_stack;
     glibc_read_cache(process);
 }
 
@@ -27,16 +27,16 @@ static void adopt(struct process *process, struct module *module)
     /* What dlopen loads inherits nothing from its caller. */
     if (request->asked == ASKED_NEEDED || request->asked == ASKED_PRELOAD)
         module->parent = module_of(request->requester);
-    if (module != process->program)
+    if (module != process->elf->program)
         process_name(process, module, module->object.path);
     process_name(process, module, elf->soname);
-    if (module != process->interpreter)
-        process->executable_stack |= module->object.wants_executable_stack;
+    if (module != process->elf->interpreter)
+        process->elf->executable_stack |= module->object.wants_executable_stack;
 }
 
 static void refuse_preload(struct process *process, const char *path)
 {
-    struct request *request = process_request(process, process->program, path, ASKED_PRELOAD);
+    struct request *request = process_request(process, object_of(process->elf->program), path, ASKED_PRELOAD);
     request->need = NEED_WANTED;
     request->purpose = "LD_PRELOAD";
     probe_excluded(process, request, (struct attempt){.via = VIA_DIRECT, .path = path}, OUTCOME_SECURE_MODE,
@@ -52,7 +52,7 @@ static void preload(struct process *process)
         else
             closure_preload(process, name, "LD_PRELOAD");
     }
-    const char *file = process->glibc->preload_path;
+    const char *file = process->elf->glibc->preload_path;
     string_list lines = str_words(process->arena, host_read_text(process->host, file), "\n");
     EACH (line, &lines) {
         names = str_words(process->arena, str_until(process->arena, line, "#"), " \t:");

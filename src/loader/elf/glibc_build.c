@@ -39,7 +39,7 @@ const struct glibc_build *glibc_identify(struct catalog *catalog, struct host *h
 
 bool glibc_since(const struct process *process, const char *version)
 {
-    return process->glibc && version_at_least(process->glibc->version, version);
+    return process->elf->glibc && version_at_least(process->elf->glibc->version, version);
 }
 
 const char *glibc_tunable(const struct process *process, const char *name)

@@ -17,17 +17,17 @@ static struct ld_cache cache_at(struct catalog *catalog, struct host *host, cons
 
 void glibc_read_cache(struct process *process)
 {
-    const char *path = process->glibc->cache_path;
+    const char *path = process->elf->glibc->cache_path;
     if (path)
-        process->cache = cache_at(process->catalog, process->host, path);
-    if (!process->cache.valid && !process->options->ldconfig)
-        process->cache_problem =
+        process->elf->cache = cache_at(process->catalog, process->host, path);
+    if (!process->elf->cache.valid && !process->options->ldconfig)
+        process->elf->cache_problem =
             path && host_exists(process->host, path) ? "is damaged or unreadable, and is ignored" : "does not exist";
 }
 
 static bool suits_machine(const struct process *process, uint32_t flags)
 {
-    uint16_t machine = process->interpreter->image->elf->machine;
+    uint16_t machine = process->elf->interpreter->image->elf->machine;
     if (machine == EM_386)
         return flags == FLAG_LIBC6 || flags == FLAG_ELF;
     return flags == (machine == EM_X86_64 ? FLAG_X86_64 : FLAG_AARCH64);
@@ -35,8 +35,8 @@ static bool suits_machine(const struct process *process, uint32_t flags)
 
 static size_t rank_of_level(const struct process *process, const char *level)
 {
-    for (size_t rank = 0; rank < process->hwcaps.levels.count; rank++)
-        if (str_eq(process->hwcaps.levels.items[rank], level))
+    for (size_t rank = 0; rank < process->elf->hwcaps.levels.count; rank++)
+        if (str_eq(process->elf->hwcaps.levels.items[rank], level))
             return rank;
     return SIZE_MAX;
 }
@@ -47,18 +47,18 @@ static const char *answer_from_file(const struct process *process, const char *n
     const char *best = NULL;
     size_t best_rank = SIZE_MAX;
     uint32_t at = 0;
-    for (uint32_t end = ld_cache_find(&process->cache, name, &at); at < end; at++) {
-        struct ld_cache_entry entry = ld_cache_at(&process->cache, at);
+    for (uint32_t end = ld_cache_find(&process->elf->cache, name, &at); at < end; at++) {
+        struct ld_cache_entry entry = ld_cache_at(&process->elf->cache, at);
         if (!entry.path || !suits_machine(process, entry.flags))
             continue;
         /* In the old format, newer loaders read on past an i386 library that needs no libc. */
-        if (process->cache.old_format && glibc_since(process, "2.33")) {
+        if (process->elf->cache.old_format && glibc_since(process, "2.33")) {
             best = entry.path;
             if (entry.flags != FLAG_ELF)
                 break;
             continue;
         }
-        if (!entry.in_hwcaps_folder && (best || !(entry.legacy_hwcaps & ~process->hwcaps.legacy_mask)))
+        if (!entry.in_hwcaps_folder && (best || !(entry.legacy_hwcaps & ~process->elf->hwcaps.legacy_mask)))
             return best ? best : entry.path;
         if (rank_of_level(process, entry.hwcaps_folder) < best_rank) {
             best_rank = rank_of_level(process, entry.hwcaps_folder);
@@ -73,7 +73,7 @@ static bool ldconfig_would_list(struct process *process, const char *path)
 {
     const struct image *image = catalog_sound_image(process->catalog, process->host, path);
     const char *name = path_name(path);
-    if (!image || image->elf->type != ET_DYN || !elf_same_machine(image->elf, process->interpreter->image->elf))
+    if (!image || image->elf->type != ET_DYN || !elf_same_machine(image->elf, process->elf->interpreter->image->elf))
         return false;
     if (!(str_starts(name, "lib") || str_starts(name, "ld-")) || !str_has(name, ".so"))
         return false;
@@ -97,5 +97,5 @@ const char *glibc_cache_answer(struct process *process, const char *name)
     if (!process->options->ldconfig)
         return answer_from_file(process, name);
     const char *path = answer_after_ldconfig(process, process->options->ldconfig, name);
-    return path ? path : answer_after_ldconfig(process, &process->glibc->default_folders, name);
+    return path ? path : answer_after_ldconfig(process, &process->elf->glibc->default_folders, name);
 }

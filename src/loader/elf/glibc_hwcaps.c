@@ -47,7 +47,7 @@ static string_list supported_levels(const struct features *features)
 
 static void choose_platform(const struct process *process, const struct features *features, struct hwcaps *hwcaps)
 {
-    uint16_t machine = process->interpreter->image->elf->machine;
+    uint16_t machine = process->elf->interpreter->image->elf->machine;
     bool by_model = machine == EM_X86_64 && features->cpu->intel && glibc_since(process, "2.26");
     hwcaps->platform = machine == EM_AARCH64 ? "aarch64" : "x86_64";
     if (machine == EM_386) {
@@ -76,7 +76,7 @@ static void add_capability(const struct process *process, struct hwcaps *hwcaps,
 
 static string_list legacy_names(const struct process *process, const struct features *features, struct hwcaps *hwcaps)
 {
-    uint16_t machine = process->interpreter->image->elf->machine;
+    uint16_t machine = process->elf->interpreter->image->elf->machine;
     string_list names = {0};
     list_add(process->arena, &names, "tls");
     list_add(process->arena, &names, hwcaps->platform);
@@ -113,7 +113,7 @@ static struct hwcaps work_out(const struct process *process)
                                 .switched_off = str_words(arena, glibc_tunable(process, "glibc.cpu.hwcaps"), ",")};
     struct hwcaps hwcaps = {0};
     choose_platform(process, &features, &hwcaps);
-    if (process->glibc->has_hwcaps_levels && process->interpreter->image->elf->machine == EM_X86_64)
+    if (process->elf->glibc->has_hwcaps_levels && process->elf->interpreter->image->elf->machine == EM_X86_64)
         hwcaps.levels = supported_levels(&features);
     EACH (level, &hwcaps.levels)
         list_add(arena, &hwcaps.subfolders, path_join(arena, "glibc-hwcaps", level));
@@ -128,7 +128,7 @@ static struct hwcaps work_out(const struct process *process)
 
 struct hwcaps glibc_hwcaps(const struct process *process)
 {
-    struct image *loader = process->interpreter->image;
+    struct image *loader = process->elf->interpreter->image;
     if (host_getenv(process->host, "GLIBC_TUNABLES") || host_getenv(process->host, "LD_HWCAP_MASK"))
         return work_out(process);
     if (!loader->hwcaps) {

@@ -25,7 +25,7 @@ bool glibc_has_token(const char *text)
 
 bool glibc_in_default_folder(const struct process *process, const char *path)
 {
-    EACH (folder, &process->glibc->default_folders)
+    EACH (folder, &process->elf->glibc->default_folders)
         if (path_within(path, folder))
             return true;
     return false;
@@ -61,7 +61,7 @@ struct search_folder glibc_expand(struct process *process, const struct module *
         if (origin)
             buffer_add(&out, origin_of(process, owner, &folder));
         else if (lib || platform)
-            buffer_add(&out, lib ? process->glibc->lib_token : process->hwcaps.platform);
+            buffer_add(&out, lib ? process->elf->glibc->lib_token : process->elf->hwcaps.platform);
         else
             buffer_add_char(&out, *at);
         uses_origin |= origin > 0;
@@ -70,7 +70,7 @@ struct search_folder glibc_expand(struct process *process, const struct module *
     }
     folder.path = out.text;
     bool untrusted =
-        owner == process->program && !glibc_in_default_folder(process, path_fold(process->arena, out.text));
+        owner == process->elf->program && !glibc_in_default_folder(process, path_fold(process->arena, out.text));
     if (process->load.secure && uses_origin && (origin_misplaced || untrusted))
         exclude(&folder, OUTCOME_SECURE_MODE, "a privileged program may not use this $ORIGIN");
     return folder;

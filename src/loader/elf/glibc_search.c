@@ -44,7 +44,7 @@ static void examine(struct process *process, struct search_folder *folder)
     if (!host_is_folder(process->host, *folder->path ? folder->path : "."))
         return;
     folder->exists = true;
-    EACH (subfolder, &process->hwcaps.subfolders) {
+    EACH (subfolder, &process->elf->hwcaps.subfolders) {
         const char *path = path_join(process->arena, folder->path, subfolder);
         if (host_is_folder(process->host, path))
             list_add(process->arena, &folder->subfolders, path);
@@ -92,7 +92,7 @@ static void try_list(struct search *search, const search_list *list, enum via vi
 
 static void try_inherited_rpaths(struct search *search)
 {
-    const struct module *program = search->process->program;
+    const struct module *program = search->process->elf->program;
     for (const struct module *owner = search->requester; owner; owner = owner->parent) {
         if (!owner->object.has_runpath)
             try_list(search, &owner->folders, VIA_RPATH, owner, NULL);
@@ -109,7 +109,7 @@ static void try_cache(struct search *search, const char *no_defaults)
     struct attempt place = {.via = VIA_CACHE, .path = glibc_cache_answer(process, search->name)};
     if (!place.path) {
         place.outcome = OUTCOME_ABSENT;
-        place.detail = process->cache_problem ? process->cache_problem : "has no entry for it";
+        place.detail = process->elf->cache_problem ? process->elf->cache_problem : "has no entry for it";
         probe_record(process, search->request, place);
     } else if (no_defaults && glibc_in_default_folder(process, place.path)) {
         probe_excluded(process, search->request, place, OUTCOME_PASSED_OVER, no_defaults);
@@ -128,12 +128,12 @@ static void search_by_name(struct search *search)
         no_defaults = "what asks for it was linked with -z nodefaultlib";
     if (!has_runpath)
         try_inherited_rpaths(search);
-    try_list(search, &process->library_path, VIA_ENV, NULL, NULL);
+    try_list(search, &process->elf->library_path, VIA_ENV, NULL, NULL);
     if (has_runpath)
         try_list(search, &requester->folders, VIA_RUNPATH, requester, NULL);
     if (!search->over && !wants_setuid_file(search))
         try_cache(search, no_defaults);
-    try_list(search, &process->default_folders, VIA_DEFAULT, NULL, no_defaults);
+    try_list(search, &process->elf->default_folders, VIA_DEFAULT, NULL, no_defaults);
 }
 
 /* Returns whether the name can be used. */

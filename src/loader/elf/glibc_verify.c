@@ -27,27 +27,27 @@ static const char *content_problem(const struct process *process, const struct r
     EACH (segment, &elf->segments)
         if (segment->type == PT_LOAD && (segment->address - segment->offset) % SMALLEST_PAGE)
             return "has a misaligned segment, as strip leaves it after patchelf";
-    if (elf->type == ET_EXEC || (elf_is_pie(elf) && process->glibc->refuses_pie))
+    if (elf->type == ET_EXEC || (elf_is_pie(elf) && process->elf->glibc->refuses_pie))
         return "is a program, not a library";
     if (!elf->dynamic.size)
         return "has no dynamic section";
-    if (process->started && request->asked != ASKED_TARGET && (elf_tag(elf, DT_FLAGS_1) & DF_1_NOOPEN))
+    if (process->elf->started && request->asked != ASKED_TARGET && (elf_tag(elf, DT_FLAGS_1) & DF_1_NOOPEN))
         return "is marked as not to be opened with dlopen";
     return NULL;
 }
 
 static bool refuses_stack(const struct process *process, const struct elf *elf)
 {
-    if (process->executable_stack || !elf_wants_executable_stack(elf) || !glibc_since(process, "2.41"))
+    if (process->elf->executable_stack || !elf_wants_executable_stack(elf) || !glibc_since(process, "2.41"))
         return false;
-    return process->started || str_eq(glibc_tunable(process, "glibc.rtld.execstack"), "0");
+    return process->elf->started || str_eq(glibc_tunable(process, "glibc.rtld.execstack"), "0");
 }
 
 /* A file for another machine is skipped; anything else that is wrong ends the whole search. */
 static bool verify_header(struct process *process, const struct image *image, struct attempt *attempt)
 {
     const struct elf *elf = image->elf;
-    const struct elf *own = process->interpreter->image->elf;
+    const struct elf *own = process->elf->interpreter->image->elf;
     if (!elf || !elf->has_magic || elf->head.size < (own->is_64_bit ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr))) {
         const char *damage = image_damage(process->arena, image);
         probe_refuse_damaged(attempt, image, damage ? damage : "is too short");
@@ -57,7 +57,7 @@ static bool verify_header(struct process *process, const struct image *image, st
     bool other_class = ident(elf, EI_CLASS) != ident(own, EI_CLASS);
     if (other_class || elf->machine != own->machine) {
         probe_refuse(attempt, OUTCOME_OTHER_MACHINE, probe_other_machine(process, image));
-        attempt->fatal = !other_class && (problem ? !process->glibc->from_debian : elf->version != EV_CURRENT);
+        attempt->fatal = !other_class && (problem ? !process->elf->glibc->from_debian : elf->version != EV_CURRENT);
         return false;
     }
     if (problem)
@@ -71,7 +71,7 @@ bool glibc_verify(struct process *process, const struct request *request, const 
     if (!verify_header(process, image, attempt))
         return false;
     const char *problem = image_damage(process->arena, image);
-    if (!problem && !map_get(&process->by_identity, image->identity))
+    if (!problem && !map_get(&process->elf->by_identity, image->identity))
         problem = content_problem(process, request, image->elf);
     if (problem)
         probe_refuse(attempt, OUTCOME_CORRUPT, problem);

@@ -1,8 +1,8 @@
-/* The inside of a modelled process. Private to loader/. */
+/* The inside of a Linux process. Private to loader/. */
 #pragma once
 
 #include "formats/ld_cache.h"
-#include "loader/elf/process.h"
+#include "loader/model.h"
 
 #define NOT_EXCLUDED OUTCOME_LOADED
 
@@ -39,6 +39,8 @@ struct module {
     size_t visit;                      /* the last walk that reached it */
 };
 
+STARTS_WITH_OBJECT(struct module);
+
 /* What the CPU makes glibc prefer. */
 struct hwcaps {
     string_list levels;     /* glibc-hwcaps names, best first */
@@ -57,12 +59,7 @@ struct libc_model {
     void (*resolve)(struct process *process, struct request *request, struct module *requester);
 };
 
-struct process {
-    struct arena *arena;
-    struct catalog *catalog;
-    struct host *host;
-    const struct process_options *options;
-    struct load load;
+struct elf_process {
     const struct libc_model *libc;
     struct module *program;
     struct module *interpreter;
@@ -71,9 +68,6 @@ struct process {
     struct map by_name;
     struct map by_identity;
     size_t walks;
-    size_t events;
-    const struct request *opening; /* the dlopen or preload under way */
-    enum need need;                /* of what is being loaded now */
     bool started;
     bool executable_stack;
     user_id uid; /* effective */
@@ -94,8 +88,12 @@ static inline struct module *module_of(const struct object *object)
     return (struct module *)object;
 }
 
+static inline const struct object *object_of(const struct module *module)
+{
+    return (const struct object *)module;
+}
+
 /* process.c: the records */
-struct request *process_request(struct process *process, struct module *requester, const char *name, enum asked asked);
 struct module *process_add_module(struct process *process, struct request *request, const struct attempt *attempt,
                                   struct image *image);
 /* Loads the file of a successful attempt, unless that very file is loaded already. */
@@ -107,11 +105,12 @@ void process_adopt(struct process *process, struct module *module);
 void process_reuse(struct request *request, const struct module *module);
 struct module *process_named(const struct process *process, const char *name);
 void process_name(struct process *process, struct module *module, const char *name);
-void process_cannot_tell(struct process *process, const char *what, const char *tool, const char *path);
 
 /* exec.c and start.c: from the kernel to the loader */
 /* Checks a file as execve would, and records the attempt. Null if it cannot be run. */
 struct image *exec_open(struct process *process, struct request *request, const char *path, enum via via);
+bool exec_program(struct process *process, const char *name, const char *path);
+bool start_alone(struct process *process, const char *name);
 bool start_program(struct process *process, struct request *request, struct image *image);
 
 /* closure.c: loading an object's dependencies */
@@ -119,12 +118,12 @@ void closure_preload(struct process *process, const char *name, const char *sour
 /* Loads what the program or library and the preloads need, and binds it. */
 void closure_start(struct process *process, struct module *first);
 void closure_start_alone(struct process *process, struct request *request);
+bool closure_open(struct process *process, struct request *request, const struct dlopen_call *call, bool keep);
+const struct object *closure_definer(struct process *process, const struct object *opened, const char *symbol);
 
 /* probe.c: looking at one path */
-struct attempt *probe_record(struct process *process, struct request *request, struct attempt attempt);
 /* Opens the attempt's path as the process would. Gives the file, or sets the outcome and gives null. */
 struct image *probe_open(struct process *process, struct attempt *attempt, int *error);
-void probe_refuse(struct attempt *attempt, enum outcome outcome, const char *detail);
 void probe_refuse_damaged(struct attempt *attempt, const struct image *image, const char *damage);
 const char *probe_other_machine(struct process *process, const struct image *image);
 void search_list_add(struct process *process, search_list *list, const char *path, enum outcome exclusion,

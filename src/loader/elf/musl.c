@@ -16,9 +16,9 @@ static search_list path_list(struct process *process, const char *text, enum out
 static const char *path_file(const struct process *process)
 {
     struct arena *arena = process->arena;
-    const char *loader = process->interpreter->object.path;
+    const char *loader = process->elf->interpreter->object.path;
     const char *prefix = loader[0] == '/' ? path_folder(arena, path_folder(arena, loader)) : "/";
-    uint16_t machine = process->interpreter->image->elf->machine;
+    uint16_t machine = process->elf->interpreter->image->elf->machine;
     const char *arch = machine == EM_AARCH64 ? "aarch64" : "x86_64";
     return path_join(arena, prefix, str_format(arena, "etc/ld-musl-%s.path", machine == EM_386 ? "i386" : arch));
 }
@@ -28,17 +28,17 @@ static void prepare(struct process *process)
     const char *file = path_file(process);
     bool absent = host_find(process->host, file).error == ENOENT;
     const char *folders = absent ? "/lib:/usr/local/lib:/usr/lib" : host_read_text(process->host, file);
-    process->default_folders = path_list(process, folders, NOT_EXCLUDED, NULL);
-    EACH (folder, &process->default_folders)
+    process->elf->default_folders = path_list(process, folders, NOT_EXCLUDED, NULL);
+    EACH (folder, &process->elf->default_folders)
         list_add(process->arena, &process->load.default_folders, folder->path);
-    process->library_path =
+    process->elf->library_path =
         path_list(process, process->load.library_path, process->load.secure ? OUTCOME_SECURE_MODE : NOT_EXCLUDED,
                   "a privileged program ignores LD_LIBRARY_PATH");
 }
 
 static search_list expand_rpath(struct process *process, const struct module *module, const char *text)
 {
-    bool is_program = module == process->program;
+    bool is_program = module == process->elf->program;
     const char *origin = path_folder(process->arena, is_program ? module->object.real_path : module->object.path);
     struct buffer out = buffer_new(process->arena);
     bool stray_dollar = false;
@@ -66,7 +66,7 @@ static void adopt(struct process *process, struct module *module)
     if (request->asked == ASKED_NEEDED)
         module->parent = module_of(request->requester);
     else if (request->asked == ASKED_DLOPEN)
-        module->parent = process->program;
+        module->parent = process->elf->program;
 }
 
 static void preload(struct process *process)
@@ -81,7 +81,7 @@ static void preload(struct process *process)
 static bool verify(struct process *process, const struct image *image, struct attempt *attempt)
 {
     const struct elf *elf = image->elf;
-    const struct elf *own = process->interpreter->image->elf;
+    const struct elf *own = process->elf->interpreter->image->elf;
     bool is_foreign = elf && elf->has_magic && elf->damage != ELF_TOO_SHORT && !elf_same_machine(elf, own);
     if (is_foreign && (elf->damage || elf->is_64_bit != own->is_64_bit || !elf_relocations_suit(elf, own->machine)))
         probe_refuse(attempt, OUTCOME_OTHER_MACHINE, probe_other_machine(process, image));
@@ -111,7 +111,7 @@ static bool try_path(struct process *process, struct request *request, struct at
     if (!verify(process, image, attempt))
         return true;
     if (is_another_libc(process, image)) {
-        process_reuse(request, process->interpreter);
+        process_reuse(request, process->elf->interpreter);
         return true;
     }
     struct module *module = process_accept(process, request, attempt, image);
@@ -141,13 +141,13 @@ static bool try_list(struct process *process, struct request *request, const sea
 static void search_by_name(struct process *process, struct request *request, const struct module *requester)
 {
     if (request->asked != ASKED_NEEDED) /* dlopen always searches as the program; a preload has no requester */
-        requester = request->asked == ASKED_DLOPEN ? process->program : NULL;
-    if (try_list(process, request, &process->library_path, VIA_ENV, NULL))
+        requester = request->asked == ASKED_DLOPEN ? process->elf->program : NULL;
+    if (try_list(process, request, &process->elf->library_path, VIA_ENV, NULL))
         return;
     for (const struct module *owner = requester; owner; owner = owner->parent)
         if (try_list(process, request, &owner->folders, owner->object.has_runpath ? VIA_RUNPATH : VIA_RPATH, owner))
             return;
-    try_list(process, request, &process->default_folders, VIA_DEFAULT, NULL);
+    try_list(process, request, &process->elf->default_folders, VIA_DEFAULT, NULL);
 }
 
 static bool means_musl(const struct process *process, const char *name)
@@ -156,13 +156,13 @@ static bool means_musl(const struct process *process, const char *name)
     for (size_t i = 0; i < COUNT(built_in); i++)
         if (str_starts(name, built_in[i]))
             return true;
-    return str_eq(name, process->interpreter->object.path);
+    return str_eq(name, process->elf->interpreter->object.path);
 }
 
 static void resolve(struct process *process, struct request *request, struct module *requester)
 {
     const struct module *loaded =
-        means_musl(process, request->name) ? process->interpreter : process_named(process, request->name);
+        means_musl(process, request->name) ? process->elf->interpreter : process_named(process, request->name);
     if (loaded)
         process_reuse(request, loaded);
     else if (strchr(request->name, '/'))

@@ -3,19 +3,6 @@
 
 #include <errno.h>
 
-struct attempt *probe_record(struct process *process, struct request *request, struct attempt attempt)
-{
-    list_add(process->arena, &request->attempts, arena_copy(process->arena, &attempt, sizeof attempt));
-    return list_last(&request->attempts);
-}
-
-void probe_refuse(struct attempt *attempt, enum outcome outcome, const char *detail)
-{
-    attempt->outcome = outcome;
-    attempt->detail = detail;
-    attempt->fatal = true;
-}
-
 void probe_refuse_damaged(struct attempt *attempt, const struct image *image, const char *damage)
 {
     probe_refuse(attempt, OUTCOME_CORRUPT, damage);
@@ -38,14 +25,14 @@ static void deny(struct process *process, struct attempt *attempt, const char *b
         is_file ? "may not be read" : str_format(process->arena, "lies behind %s, which may not be entered", barrier);
     if (node)
         attempt->detail = str_format(process->arena, "%s (mode %03o, owner %u; the program runs as user %u)",
-                                     attempt->detail, node->mode & 0777, node->uid, process->uid);
+                                     attempt->detail, node->mode & 0777, node->uid, process->elf->uid);
 }
 
 /* We were denied access. A setuid program runs as another user, who may have it. */
 static void deny_us(struct process *process, struct attempt *attempt, const char *barrier, bool is_file)
 {
     deny(process, attempt, barrier, is_file);
-    if (process->uid != process->host->uid || process->gid != process->host->gid) {
+    if (process->elf->uid != process->host->uid || process->elf->gid != process->host->gid) {
         attempt->outcome = OUTCOME_UNSEEN;
         attempt->detail = "may not be read by this user, but the program runs as another";
     }
@@ -85,9 +72,9 @@ struct image *probe_open(struct process *process, struct attempt *attempt, int *
         deny_us(process, attempt, image->real_path, true);
         return NULL;
     }
-    const char *barrier = process->uid == process->host->uid
+    const char *barrier = process->elf->uid == process->host->uid
                               ? NULL
-                              : host_barrier_for(process->host, image->real_path, process->uid, process->gid);
+                              : host_barrier_for(process->host, image->real_path, process->elf->uid, process->elf->gid);
     if (barrier) {
         deny(process, attempt, barrier, str_eq(barrier, image->real_path));
         return NULL;
@@ -115,7 +102,7 @@ void probe_excluded(struct process *process, struct request *request, struct att
                     const char *reason)
 {
     const struct image *image = catalog_sound_image(process->catalog, process->host, attempt.path);
-    if (!image || !elf_same_machine(image->elf, process->interpreter->image->elf))
+    if (!image || !elf_same_machine(image->elf, process->elf->interpreter->image->elf))
         return;
     attempt.outcome = exclusion;
     attempt.detail = str_format(process->arena, "is there, but %s", reason);

@@ -1,36 +1,6 @@
 #include "base/path.h"
 #include "loader/elf/model.h"
 
-struct process *process_new(struct catalog *catalog, struct host *host, const struct process_options *options)
-{
-    return NEW(catalog->arena, struct process, .arena = catalog->arena, .catalog = catalog, .host = host,
-               .options = options, .uid = host->is_elevated ? 0 : host->uid, .gid = host->is_elevated ? 0 : host->gid);
-}
-
-struct load *process_facts(struct process *process)
-{
-    return &process->load;
-}
-
-struct image *process_image(const struct object *object)
-{
-    return module_of(object)->image;
-}
-
-struct request *process_request(struct process *process, struct module *requester, const char *name, enum asked asked)
-{
-    struct request *request = NEW(process->arena, struct request, .order = process->events++, .name = name,
-                                  .asked = asked, .need = process->need, .cause = process->opening);
-    list_add(process->arena, &process->load.requests, request);
-    if (asked == ASKED_TARGET)
-        process->load.target = request;
-    if (requester) {
-        request->requester = &requester->object;
-        list_add(process->arena, &requester->object.requests, request);
-    }
-    return request;
-}
-
 static enum via via_of(const struct request *request, const struct attempt *attempt)
 {
     if (request->asked == ASKED_PRELOAD)
@@ -60,7 +30,7 @@ struct module *process_add_module(struct process *process, struct request *reque
         object->has_runpath = image->elf->runpath != NULL;
         object->built_for_libc = image_libc(image);
         object->wants_executable_stack = elf_wants_executable_stack(image->elf);
-        list_add(process->arena, &process->modules, module);
+        list_add(process->arena, &process->elf->modules, module);
         if (!process->options->skip_symbols) /* while the file is still open */
             image_symbols(process->catalog, image);
     }
@@ -72,22 +42,22 @@ struct module *process_add_module(struct process *process, struct request *reque
 struct module *process_accept(struct process *process, struct request *request, const struct attempt *attempt,
                               struct image *image)
 {
-    struct module *module = map_get(&process->by_identity, image->identity);
+    struct module *module = map_get(&process->elf->by_identity, image->identity);
     if (module && !module->object.unloaded) {
         process_reuse(request, module);
         return module;
     }
     module = process_add_module(process, request, attempt, image);
-    map_put(process->arena, &process->by_identity, image->identity, module);
+    map_put(process->arena, &process->elf->by_identity, image->identity, module);
     process_adopt(process, module);
     return module;
 }
 
 const char *process_origin(const struct process *process, const struct module *module)
 {
-    if (module == process->interpreter)
+    if (module == process->elf->interpreter)
         return NULL;
-    if (module != process->program)
+    if (module != process->elf->program)
         return path_folder(process->arena, path_join(process->arena, process->host->cwd, module->object.path));
     bool has_proc = process->host->root || host_find(process->host, "/proc/self/exe").link;
     return has_proc ? path_folder(process->arena, module->object.real_path) : NULL;
@@ -95,7 +65,7 @@ const char *process_origin(const struct process *process, const struct module *m
 
 void process_adopt(struct process *process, struct module *module)
 {
-    process->libc->adopt(process, module);
+    process->elf->libc->adopt(process, module);
     EACH (folder, &module->folders)
         list_add(process->arena, &module->object.named_folders, folder->path);
 }
@@ -108,20 +78,25 @@ void process_reuse(struct request *request, const struct module *module)
 
 struct module *process_named(const struct process *process, const char *name)
 {
-    struct module *module = map_get(&process->by_name, name);
+    struct module *module = map_get(&process->elf->by_name, name);
     return module && !module->object.unloaded ? module : NULL;
 }
 
 void process_name(struct process *process, struct module *module, const char *name)
 {
     if (name && !process_named(process, name))
-        map_put(process->arena, &process->by_name, name, module);
+        map_put(process->arena, &process->elf->by_name, name, module);
 }
 
-void process_cannot_tell(struct process *process, const char *what, const char *tool, const char *path)
+static void create(struct process *process)
 {
-    struct unknown *unknown = NEW(process->arena, struct unknown, .what = what, .decides = true);
-    unknown->command = str_words(process->arena, tool, " ");
-    list_add(process->arena, &unknown->command, path);
-    list_add(process->arena, &process->load.unknowns, unknown);
+    const struct host *host = process->host;
+    process->elf = NEW(process->arena, struct elf_process, .uid = host->is_elevated ? 0 : host->uid,
+                       .gid = host->is_elevated ? 0 : host->gid);
 }
+
+const struct loader_model elf_loader = {.create = create,
+                                        .exec = exec_program,
+                                        .load_alone = start_alone,
+                                        .open = closure_open,
+                                        .definer = closure_definer};

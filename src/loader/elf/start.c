@@ -72,36 +72,36 @@ static void take_privileges(struct process *process, const struct image *program
     const struct node *node = program->node;
     if (program->file->on_nosuid_mount || process->options->loader)
         return;
-    user_id uid = node->mode & MODE_SETUID ? node->uid : process->uid;
-    group_id gid = (node->mode & MODE_SETGID) && (node->mode & MODE_GROUP_EXECUTE) ? node->gid : process->gid;
-    if (process->uid != 0 && host_has_capabilities(process->host, program->real_path))
+    user_id uid = node->mode & MODE_SETUID ? node->uid : process->elf->uid;
+    group_id gid = (node->mode & MODE_SETGID) && (node->mode & MODE_GROUP_EXECUTE) ? node->gid : process->elf->gid;
+    if (process->elf->uid != 0 && host_has_capabilities(process->host, program->real_path))
         process->load.secure = "has file capabilities";
-    if ((uid == process->uid && gid == process->gid) || host_forbids_new_privileges(process->host))
+    if ((uid == process->elf->uid && gid == process->elf->gid) || host_forbids_new_privileges(process->host))
         return;
-    process->load.secure = uid != process->uid ? "is setuid" : "is setgid";
-    process->uid = uid;
-    process->gid = gid;
+    process->load.secure = uid != process->elf->uid ? "is setuid" : "is setgid";
+    process->elf->uid = uid;
+    process->elf->gid = gid;
 }
 
 static bool choose_libc(struct process *process, struct image *loader)
 {
-    process->glibc = glibc_identify(process->catalog, process->host, loader);
-    if (process->glibc && process->glibc->version)
-        process->libc = &glibc_model;
+    process->elf->glibc = glibc_identify(process->catalog, process->host, loader);
+    if (process->elf->glibc && process->elf->glibc->version)
+        process->elf->libc = &glibc_model;
     else if (is_musl_loader(bytes_of_whole(&loader->file->source)))
-        process->libc = &musl_model;
+        process->elf->libc = &musl_model;
     else
         process_cannot_tell(process,
                             str_format(process->arena,
                                        "what the loader %s does: it is not a known version of glibc or musl",
                                        loader->real_path),
                             "file -L", loader->real_path);
-    return process->libc != NULL;
+    return process->elf->libc != NULL;
 }
 
 static bool start_loader(struct process *process, const char *path, const struct elf *for_file)
 {
-    struct request *request = process_request(process, process->program, path, ASKED_INTERPRETER);
+    struct request *request = process_request(process, object_of(process->elf->program), path, ASKED_INTERPRETER);
     struct image *image = exec_open(process, request, path, VIA_INTERPRETER);
     if (!image)
         return false;
@@ -112,14 +112,14 @@ static bool start_loader(struct process *process, const char *path, const struct
         probe_refuse(attempt, OUTCOME_OTHER_MACHINE, probe_other_machine(process, image));
     if (attempt->fatal)
         return false;
-    process->interpreter = process_add_module(process, request, attempt, image);
+    process->elf->interpreter = process_add_module(process, request, attempt, image);
     if (!choose_libc(process, image))
         return false;
-    map_put(process->arena, &process->by_identity, image->identity, process->interpreter);
-    process->load.libc = process->libc->name;
+    map_put(process->arena, &process->elf->by_identity, image->identity, process->elf->interpreter);
+    process->load.libc = process->elf->libc->name;
     process->load.library_path = host_getenv(process->host, "LD_LIBRARY_PATH");
-    process->libc->prepare(process);
-    process_adopt(process, process->interpreter);
+    process->elf->libc->prepare(process);
+    process_adopt(process, process->elf->interpreter);
     return true;
 }
 
@@ -147,7 +147,7 @@ bool start_program(struct process *process, struct request *request, struct imag
         return false;
     struct module *program = process_add_module(process, request, attempt, machine ? image : NULL);
     program->object.is_program = true;
-    process->program = program;
+    process->elf->program = program;
     process->load.program = &program->object;
     process->load.is_static = machine && !image->elf->interpreter;
     if (!machine || process->load.is_static)
@@ -192,7 +192,7 @@ static const struct machine *verify_library(struct process *process, struct requ
     return machine;
 }
 
-bool process_load_alone(struct process *process, const char *name)
+bool start_alone(struct process *process, const char *name)
 {
     struct request *request = process_request(process, NULL, name, ASKED_TARGET);
     const struct image *image = NULL;
@@ -205,7 +205,7 @@ bool process_load_alone(struct process *process, const char *name)
         request->need = NEED_NONE; /* the loader's absence is the fault */
         return false;
     }
-    process->load.machine = elf_machine_name(process->arena, process->interpreter->image->elf);
+    process->load.machine = elf_machine_name(process->arena, process->elf->interpreter->image->elf);
     closure_start_alone(process, request);
     return request->object != NULL;
 }

@@ -3,7 +3,7 @@
 
 #include "facts/cuda_file.h"
 #include "facts/kernels.h"
-#include "loader/elf/image.h"
+#include "loader/image.h"
 
 /* Never null. For a file that cannot be read, every member is unknown. */
 const struct cuda_file *cuda_file_read(struct catalog *catalog, struct host *host, const char *path);

@@ -4,6 +4,7 @@
 #include "facts/load.h"
 #include "formats/elf_symbols.h"
 #include "formats/ld_so.h"
+#include "formats/pe/pe.h"
 #include "host/cpu.h"
 #include "host/file.h"
 
@@ -14,6 +15,7 @@ struct image {
     int error;            /* why it cannot be read; file and elf are then null */
     struct host_file *file;
     struct elf *elf;
+    struct pe *pe; /* see image_pe */
     struct elf_symbols *symbols;
     struct glibc_build *glibc;
     struct cuda_file *cuda_file;
@@ -39,7 +41,13 @@ struct image *catalog_image(struct catalog *catalog, struct host *host, struct f
 /* Null unless the path leads to an ELF file without damage. */
 struct image *catalog_sound_image(struct catalog *catalog, struct host *host, const char *path);
 struct elf_symbols *image_symbols(struct catalog *catalog, struct image *image);
+/* Null unless the file has a PE header. The image may be null. */
+struct pe *image_pe(struct catalog *catalog, struct image *image);
+/* Null unless the path leads to a PE file without damage. */
+struct pe *catalog_sound_pe(struct catalog *catalog, struct host *host, const char *path);
 
+/* As image_damage, for the loader of Windows. */
+const char *image_pe_damage(struct catalog *catalog, struct image *image);
 /* What the file is, if no loader would take it, as in "is a text file"; else null. */
 const char *image_damage(struct arena *arena, const struct image *image);
 enum content image_content(const struct image *image);

@@ -1,8 +1,9 @@
-/* A model of one process: the kernel starts it, the loader fills it, and it may dlopen more. Nothing is executed. */
+/* A model of one process: the kernel starts it, the loader fills it, and it may dlopen more. Nothing is executed.
+ * The host decides which loader that is: elf/ or pe/. pe/win32.h has the calls that only Windows has. */
 #pragma once
 
 #include "facts/load.h"
-#include "loader/elf/image.h"
+#include "loader/image.h"
 
 struct process_options {
     bool skip_symbols;
@@ -10,12 +11,14 @@ struct process_options {
     const string_list *ldconfig; /* as if ldconfig had just been run over these folders; null for the real cache */
     string_list companions;      /* the paths of libraries that are there from the start, as if preloaded */
     const char *loader;          /* as if the program were started through this loader */
+    string_list dll_folders;     /* as if AddDllDirectory had been called for each, once the program has started */
 };
 
 struct dlopen_call {
     string_list names; /* alternatives: the first that loads ends it */
     enum need need;
     const char *purpose;
+    unsigned flags; /* of LoadLibraryExW; see pe/win32.h */
     bool binds_now;
     bool is_target;
     bool is_global; /* RTLD_GLOBAL */
@@ -35,8 +38,11 @@ bool process_load_alone(struct process *process, const char *name);
  * stays, so that one pass finds the later faults too. */
 const struct object *process_dlopen(struct process *process, const struct object *caller,
                                     const struct dlopen_call *call);
+/* Call it last. It follows what the loader leaves for later: the delay loads of Windows. */
+void process_finish(struct process *process);
 
 /* Null for a script. */
 struct image *process_image(const struct object *object);
-/* Whose definition a reference from within this object's dlopen would bind to, or null. */
+/* Whose definition a reference from within this object's dlopen would bind to, or null. On Windows: whose code
+ * GetProcAddress would return. */
 const struct object *process_definer(struct process *process, const struct object *opened, const char *symbol);

@@ -1,4 +1,4 @@
-#include "loader/elf/image.h"
+#include "loader/image.h"
 
 #include <errno.h>
 
@@ -47,6 +47,19 @@ struct elf_symbols *image_symbols(struct catalog *catalog, struct image *image)
     if (!image->symbols)
         image->symbols = elf_symbols_read(catalog->arena, image->elf);
     return image->symbols;
+}
+
+struct pe *image_pe(struct catalog *catalog, struct image *image)
+{
+    if (image && image->file && !image->pe)
+        image->pe = pe_read(catalog->arena, &image->file->source);
+    return image ? image->pe : NULL;
+}
+
+struct pe *catalog_sound_pe(struct catalog *catalog, struct host *host, const char *path)
+{
+    struct pe *pe = image_pe(catalog, catalog_image(catalog, host, host_find(host, path)));
+    return pe && !pe->damage ? pe : NULL;
 }
 
 static bool is_text(struct bytes head)
@@ -106,6 +119,12 @@ static const char *describe_foreign(struct arena *arena, struct bytes head)
     return "is a text file";
 }
 
+static const char *describe_cut(struct arena *arena, uint64_t size, uint64_t full_size)
+{
+    return str_format(arena, "is cut off: it has %llu of at least %llu bytes", (unsigned long long)size,
+                      (unsigned long long)full_size);
+}
+
 const char *image_damage(struct arena *arena, const struct image *image)
 {
     if (image->error == EISDIR || image->error == ENXIO)
@@ -125,14 +144,29 @@ const char *image_damage(struct arena *arena, const struct image *image)
     case ELF_WRONG_TYPE:
         return elf->type == ET_REL ? "is an object file that was never linked" : "is neither a library nor a program";
     case ELF_TRUNCATED:
-        return str_format(arena, "is cut off: it has %llu of at least %llu bytes",
-                          (unsigned long long)elf->source->size, (unsigned long long)elf->full_size);
+        return describe_cut(arena, elf->source->size, elf->full_size);
     case ELF_BAD_HEADERS:
         return "has damaged or missing program headers";
     case ELF_BAD_DYNAMIC:
         break;
     }
     return "has a damaged dynamic section";
+}
+
+const char *image_pe_damage(struct catalog *catalog, struct image *image)
+{
+    struct pe *pe = image_pe(catalog, image);
+    if (pe && pe->damage == PE_TRUNCATED)
+        return describe_cut(catalog->arena, pe->source->size, pe->full_size);
+    if (pe)
+        return pe->damage ? "has damaged headers" : NULL;
+    if (image->elf && image->elf->has_magic)
+        return "is a Linux program or library";
+    if (image->elf && bytes_start_with(image->elf->head, "MZ"))
+        return "is cut off or damaged: it has no PE header";
+    if (image->elf && image->elf->head.size && !is_text(image->elf->head) && !other_kind_of(image->elf->head))
+        return "is not a Windows program or DLL";
+    return image_damage(catalog->arena, image);
 }
 
 const char *image_libc(const struct image *image)
