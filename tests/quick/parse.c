@@ -262,7 +262,8 @@ static struct json *parse_build_id(void)
 
 static struct json *parse_pe(void)
 {
-    return string(pe_machine(input_file()));
+    const struct pe *pe = pe_read(arena, input_file());
+    return string(pe ? pe_machine_words(pe->machine) : NULL);
 }
 
 static struct json *parse_zip(void)
