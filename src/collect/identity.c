@@ -22,6 +22,18 @@ static const char *file_host_name(struct host *host, const char *path)
     return *name ? name : NULL;
 }
 
+/* mpirun passes the variables of its own node on to the others. So they count only if Slurm numbered this task. */
+static void collect_slurm_names(const struct host *host, struct snapshot *snapshot, const char *rank, const char *ranks)
+{
+    bool is_slurms_task =
+        !rank || (str_eq(rank, own_variable("SLURM_PROCID")) && str_eq(ranks, own_variable("SLURM_STEP_NUM_TASKS")));
+    const char *node = own_variable("SLURMD_NODENAME");
+    if (host->root || !is_slurms_task || !node || !*node)
+        return;
+    snapshot->node = node;
+    snapshot->step_nodes = snapshot->ranks ? own_variable("SLURM_STEP_NODELIST") : NULL;
+}
+
 void identity_collect(struct host *host, struct snapshot *snapshot)
 {
     snapshot->host = host->root ? file_host_name(host, "/etc/hostname") : own_host_name(host->arena);
@@ -39,8 +51,10 @@ void identity_collect(struct host *host, struct snapshot *snapshot)
         bool is_shared = count > 1 && count <= MOST_TASKS && strtoul(rank, NULL, 10) < count;
         snapshot->rank = is_shared ? strtoul(rank, NULL, 10) : 0;
         snapshot->ranks = is_shared ? count : 0;
-        break;
+        collect_slurm_names(host, snapshot, rank, ranks);
+        return;
     }
+    collect_slurm_names(host, snapshot, NULL, NULL);
 }
 
 /* From both the inspected environment and our own. */

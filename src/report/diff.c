@@ -23,7 +23,7 @@ static size_t count_nodes(const group_list *groups)
 
 static const char *names_of(struct arena *arena, const struct group *group)
 {
-    return names_as_ranges(arena, &group->names, MOST_RANGES);
+    return names_as_ranges(arena, group, MOST_RANGES);
 }
 
 static const char *state_of(struct arena *arena, const struct group *group)
@@ -196,7 +196,7 @@ static struct json *add_group(struct arena *arena, struct json *array, const str
 {
     struct json *item = json_add(arena, array, NULL, json_new(arena, JSON_OBJECT));
     json_add(arena, item, "nodes", json_strings(arena, &group->names));
-    json_add_text(arena, item, "ranges", names_as_ranges(arena, &group->names, SIZE_MAX));
+    json_add_text(arena, item, "ranges", names_as_ranges(arena, group, SIZE_MAX));
     return item;
 }
 

@@ -129,6 +129,8 @@ SCHEMA(saved_finding,
 #define OWNER struct snapshot
 SCHEMA(snapshot,
       TEXT("host", host),
+      TEXT("node", node),
+      TEXT("step_nodes", step_nodes),
       TEXT("job", job),
       NUMBER("rank", rank),
       NUMBER("ranks", ranks),

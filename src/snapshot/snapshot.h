@@ -57,8 +57,10 @@ struct saved_finding {
 };
 
 struct snapshot {
-    const char *host; /* null if it is not known, or redacted */
-    const char *job;  /* the scheduler's id, or null */
+    const char *host;       /* null if it is not known, or redacted */
+    const char *node;       /* its name in Slurm, or null */
+    const char *step_nodes; /* the nodes of all the tasks, as a list of Slurm's; or null */
+    const char *job;        /* the scheduler's id, or null */
     size_t rank;
     size_t ranks; /* zero unless a launcher started several tasks */
     bool redacted;

@@ -59,11 +59,12 @@ static void find_whole(struct splitter *splitter, const struct channel *channel)
 
 static void find_chunks(struct splitter *splitter, const char *text)
 {
+    bool is_labelled = str_has(text, ": " CHUNK_MARK); /* then the lines were lost, and not mixed */
     assembly_list assemblies = chunks_join(splitter->arena, text);
     EACH (assembly, &assemblies) {
         add_input(splitter, str_format(splitter->arena, "%zu", assembly->rank), assembly->text,
                   assembly->text ? NULL : "is cut short: lines of it were lost or mangled");
-        list_last(&splitter->inputs)->lacks_chunks = !assembly->text;
+        list_last(&splitter->inputs)->may_be_mixed = !assembly->text && !is_labelled;
         splitter->ranks = assembly->ranks > splitter->ranks ? assembly->ranks : splitter->ranks;
     }
 }

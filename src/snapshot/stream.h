@@ -7,7 +7,7 @@ struct snapshot_input {
     const char *label;   /* the launcher's: a rank's number or a host's name; or null */
     const char *text;    /* starts with the snapshot; null if none came whole */
     const char *problem; /* why not, as in "sent nothing" */
-    bool lacks_chunks;
+    bool may_be_mixed;   /* it lacks chunks, which a launcher's labels might have saved */
 };
 
 typedef LIST(struct snapshot_input *) snapshot_input_list;

@@ -128,7 +128,7 @@ const char *snapshot_write_redacted(struct arena *arena, const struct snapshot *
                                     const string_list *hosts)
 {
     struct snapshot nameless = *snapshot;
-    nameless.host = NULL;
+    nameless.host = nameless.node = nameless.step_nodes = NULL;
     nameless.redacted = true;
     const char *text = snapshot_write(arena, &nameless);
     return write_whole(&(struct writer){.arena = arena, .redaction = redaction_for(arena, text, users, hosts)},

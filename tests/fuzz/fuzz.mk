@@ -1,6 +1,6 @@
 # `make fuzz` runs each libFuzzer target under ASan and UBSan. See docs/contributing/tests.md.
 FUZZ := $(BUILD)/fuzz
-FUZZ_PARSERS := elf ld_cache fatbin pe json requirement secrets packaging python
+FUZZ_PARSERS := elf ld_cache fatbin pe json requirement secrets packaging python hostlist
 FUZZ_COMMANDS := shell metadata imports logs records
 FUZZ_TARGETS ?= $(FUZZ_PARSERS) bundles output installs snapshots $(FUZZ_COMMANDS)
 FUZZ_SECONDS ?= 600

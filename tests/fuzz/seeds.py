@@ -234,6 +234,7 @@ def main(folder: Path) -> None:
             "pe": windows_files(),
             "json": json_texts(),
             "requirement": [b"torch==2.1.0+cu118", b"jax[cuda12] (>=0.4rc1,!=0.5.*,~=0.4.2); os_name == 'posix'"],
+            "hostlist": [b"login,node[01-03,07],gpu[9-10]"],
             "secrets": SECRETS,
             "output": OUTPUT,
             "installs": [

@@ -6,6 +6,10 @@ from support import machines
 from support.machines import A100
 from support.small_tensorflow import PYTHON, TOOLKIT, SmallTensorFlow, install_cuda
 from support.snapshots import saved
+from support.whyload import STATIC_WHYLOAD, WHYLOAD
+
+# The cluster runs the static build, so a run under the sanitizers would only repeat it.
+collect_ignore = ["test_slurm.py"] if WHYLOAD != STATIC_WHYLOAD else []
 
 
 @pytest.fixture

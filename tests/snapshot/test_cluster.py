@@ -107,9 +107,9 @@ def test_the_tasks_of_a_host_are_one_node_unless_they_differ(good_and_bad):
     assert ranges(compare(stream="".join(map(compact, tasks)))) == ["n[0,3-4], n2 rank 4", "n1, n2 rank 5"]
 
 
-def pieces(rank, ranks, **env):
+def pieces(rank, ranks, named=False, **env):
     env |= {"SLURM_PROCID": str(rank), "SLURM_STEP_NUM_TASKS": str(ranks)}
-    return saved(run_whyload("snapshot", "--redact", "ls", "-m", "ssl", env=env))
+    return saved(run_whyload("snapshot", *([] if named else ["--redact"]), "ls", "-m", "ssl", env=env))
 
 
 def test_a_task_prints_lines_that_srun_keeps_whole():
@@ -185,3 +185,35 @@ def test_whole_snapshots_that_ran_into_each_other_get_the_flag_named(nodes):
     done = run_whyload("diff", input=interleaved([cut(text, 700) for text in nodes]))
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert "give mpirun --tag-output, or srun --label" in done.stderr
+
+
+def test_no_label_is_asked_for_where_there_is_one():
+    lines = [f"{rank}: {line}" for rank in range(3) for line in pieces(rank, 3).splitlines(True)]
+    done = run_whyload("diff", input="".join(lines[:-1]))
+    assert done.stderr == "whyload: rank 2 is cut short: lines of it were lost or mangled\n"
+
+
+@pytest.mark.parametrize(
+    ("listed", "silent"),
+    [
+        ("a,n[09-10]", "n10"),
+        ("a,n[09,7]", "n7"),
+        *(
+            (wrong, "rank 2")
+            for wrong in ["b,n[09-10]", "a,n[09-99999]", "a,n[09-10", "a,n[10-09]", "a,n[]", "a,,", ""]
+        ),
+    ],
+)
+def test_a_silent_task_has_its_nodes_name_only_if_slurms_list_fits(listed, silent):
+    heard = [
+        pieces(rank, 3, SLURMD_NODENAME=name, SLURM_STEP_NODELIST=listed, named=True)
+        for rank, name in enumerate(["a", "n09"])
+    ]
+    report = compare(stream="".join(heard), status=2)
+    assert (ranges(report), unread(report)) == (["a,n09"], [(silent, "sent nothing")])
+
+
+def test_mpirun_passes_on_a_node_name_that_is_not_the_tasks(tmp_path):
+    env = {"SLURMD_NODENAME": "first", "SLURM_PROCID": "0", "OMPI_COMM_WORLD_RANK": "0", "OMPI_COMM_WORLD_SIZE": "2"}
+    saved(run_whyload("snapshot", "ls", "--output", tmp_path / "saved", env=env))
+    assert "node" not in json.loads((tmp_path / "saved").read_text())

@@ -14,7 +14,8 @@ LOG = "ImportError: libcudnn.so.8: cannot open shared object file: No such file 
 # Commands that need a cluster, a daemon or another user only pass on what they are given.
 SCRIPTS = {
     "sudo": 'exec "$@"',
-    "srun": '[ "$1" != --label ] || shift; for task in 0 1; do SLURM_PROCID=$task SLURM_STEP_NUM_TASKS=2 "$@"; done',
+    "srun": "until [ $1 = whyload ]; do shift; done; "
+    'for task in 0 1; do SLURM_PROCID=$task SLURM_STEP_NUM_TASKS=2 "$@"; done',
     "pdsh": 'shift 2; for node in node01 node02; do "$@" | sed "s/^/$node: /"; done',
     "docker": "cat /own.pid",
     "dot": "cat",

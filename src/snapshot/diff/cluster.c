@@ -59,6 +59,7 @@ static void merge_by_own_words(struct arena *arena, struct cluster *cluster)
     struct map merged = {0};
     EACH (place, &cluster->places) {
         add_word(arena, &words, place->job);
+        add_word(arena, &words, place->node);
         add_word(arena, &words, place->host);
         add_word(arena, &words, place->host ? str_until(arena, place->host, ".") : NULL);
     }
@@ -84,12 +85,13 @@ static void make_groups(struct arena *arena, struct cluster *cluster)
         const char *key = place->profile ? str_format(arena, "%p", (void *)place->profile) : place->problem;
         struct group *group = map_get(&groups, key);
         if (!group) {
-            group = NEW(arena, struct group, .profile = place->profile, .problem = place->problem);
+            group = NEW(arena, struct group, .profile = place->profile, .problem = place->problem, .is_slurms = true);
             map_put(arena, &groups, key, group);
             list_add(arena, place->profile ? &cluster->groups : &cluster->unread, group);
         }
         if (map_get(&listed, place->name) != group || !place->position) /* the ranks of one host are one node */
             list_add(arena, &group->names, place->name);
+        group->is_slurms &= str_eq(place->name, place->node);
         map_put(arena, &listed, place->name, group);
     }
 }

@@ -9,6 +9,7 @@ struct place {
     size_t position; /* in that file, from one; zero if it is alone there */
     const char *label;
     const char *host;
+    const char *node; /* its name in Slurm, or null */
     const char *job;
     const char *problem;     /* why it has no profile, or null */
     struct profile *profile; /* equal places share one */
@@ -18,6 +19,7 @@ struct place {
 
 struct group {
     string_list names;
+    bool is_slurms;                /* each name is that of a node in Slurm */
     const struct profile *profile; /* null for places that have a problem in common */
     const char *problem;
     difference_list differences; /* from the first group */
@@ -29,7 +31,8 @@ struct cluster {
     LIST(struct place *) places;
     struct map profiles; /* by signature */
     LIST(struct tail *) tails;
-    group_list groups; /* the usual one first */
+    const char *step_nodes; /* as the first snapshot to have them gives them; or null */
+    group_list groups;      /* the usual one first */
     group_list unread;
 };
 
@@ -39,5 +42,6 @@ void cluster_compare(struct arena *arena, struct cluster *cluster);
 
 /* Gives each place the simplest name that distinguishes it from the places that differ. */
 void cluster_name_places(struct arena *arena, const struct cluster *cluster);
-/* "node[01-03,07], login". With more than `most` ranges, it ends in "…". */
-const char *names_as_ranges(struct arena *arena, const string_list *names, size_t most);
+/* "node[01-03,07], login". With more than `most` ranges, it ends in "…". The nodes of a Slurm cluster are written
+ * so that its options take them: with no space, and with no range inside a name. */
+const char *names_as_ranges(struct arena *arena, const struct group *group, size_t most);
