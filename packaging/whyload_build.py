@@ -1,5 +1,6 @@
-"""The PEP 517 backend: a wheel of what `make install` installs. It needs no other package, and runs on Python 3.6.
+"""The PEP 517 backend: a wheel of what `make install` installs, and of the Python package.
 
+It needs no other package, and runs on Python 3.6.
 `whyload_build.py STAGE MACHINE OUT` packs a static build that is installed in STAGE, for any Linux on that machine.
 """
 
@@ -19,6 +20,7 @@ from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 SOURCES = ("CHANGELOG.md", "LICENSE", "Makefile", "README.md", "data", "docs", "packaging", "pyproject.toml", "src")
+PACKAGE = "python/whyload"
 # A static binary needs no C library, so these are simply the oldest tags that cover both machines.
 STATIC_PLATFORMS = ("manylinux2014", "manylinux_2_17", "musllinux_1_1")
 
@@ -38,6 +40,7 @@ def _metadata() -> bytes:
         "Version": VERSION,
         "Summary": _read("packaging/description.txt").splitlines()[0],
         "License": "MIT",
+        "Requires-Python": ">=3.6",
         "Classifier": "Operating System :: POSIX :: Linux",
         "Description-Content-Type": "text/markdown",
     }
@@ -54,6 +57,8 @@ def _wheel_contents(stage: Path, platforms: "list[str]") -> "dict[str, bytes]":
     for path in sorted((stage / "share").rglob("*")):
         if path.is_file():
             files[f"{NAME}.data/data/{path.relative_to(stage)}"] = path.read_bytes()
+    for path in sorted([*(CHECKOUT / PACKAGE).glob("*.py"), CHECKOUT / PACKAGE / "py.typed"]):
+        files[f"whyload/{path.name}"] = path.read_bytes()
     info = f"{NAME}.dist-info"
     tags = "".join(f"Tag: py3-none-{each}\n" for each in platforms)
     files[f"{info}/LICENSE"] = _read("LICENSE").encode()
@@ -104,7 +109,7 @@ def _without_caches(entry: tarfile.TarInfo) -> "tarfile.TarInfo | None":
 
 def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
     with tarfile.open(Path(sdist_directory, f"{NAME}.tar.gz"), "w:gz", format=tarfile.PAX_FORMAT) as archive:
-        for name in SOURCES:
+        for name in (*SOURCES, PACKAGE):
             archive.add(CHECKOUT / name, f"{NAME}/{name}", filter=_without_caches)
         entry = tarfile.TarInfo(f"{NAME}/PKG-INFO")
         entry.size = len(_metadata())

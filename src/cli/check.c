@@ -13,6 +13,7 @@ static struct analysis examine(struct host *host, const struct options *options)
     struct analysis analysis = analyse(host, request);
     meter_erase(host->arena, &meter);
     repair_offer(host, &options->request, &analysis);
+    caller_excuse_gpu(options->caller, &analysis.diagnosis);
     return analysis;
 }
 

@@ -36,6 +36,7 @@ enum command_bit {
 struct options {
     struct analysis_request request; /* its targets are also the files, folders and numbers that a command takes */
     string_list command;             /* of run and fix */
+    const struct caller *caller;     /* null unless the command is about its process */
     const char *root;
     const char *env_file;
     const char *launcher; /* --as */
@@ -61,6 +62,7 @@ struct options {
     bool installs;
     bool lists_repairs;
     bool forgets;
+    bool adds_text; /* to a JSON report, on standard error */
     bool wants_help;
     bool wants_standard_output;
 };
@@ -91,7 +93,7 @@ struct command {
 const struct command *command_named(const char *name);
 /* Takes the words after the command's name, and the whole command line. */
 enum status command_start(struct arena *arena, const struct command *command, const string_list *words,
-                          const string_list *all);
+                          const string_list *all, const struct caller *caller);
 /* The commands that have one of these bits, or all commands if none is given. */
 string_list command_names(struct arena *arena, unsigned bits);
 const char *usage_page(struct arena *arena, const struct command *command);
@@ -116,6 +118,13 @@ bool option_takes_value(const char *name);
 /* Returns STATUS_FINE, or reports the mistake. */
 enum status options_parse(struct arena *arena, enum command_bit command, const string_list *words,
                           struct options *options);
+
+/* Null if the text is no description of a caller. */
+const struct caller *caller_read(struct arena *arena, const char *text);
+/* Makes the caller's Python the one to check, unless the options mean another, or none. */
+void caller_apply(struct arena *arena, const struct caller *caller, enum command_bit command, struct options *options);
+/* If the caller, which may be null, can do without a GPU, what stops only the GPU is no error. */
+void caller_excuse_gpu(const struct caller *caller, struct diagnosis *diagnosis);
 
 /* Opens the root, with the environment that the options give. Returns STATUS_FINE, or reports the mistake. */
 enum status open_situation(struct arena *arena, const struct options *options, struct host *host);

@@ -41,7 +41,7 @@ const struct command *command_named(const char *name)
 }
 
 enum status command_start(struct arena *arena, const struct command *command, const string_list *words,
-                          const string_list *all)
+                          const string_list *all, const struct caller *caller)
 {
     if (!command->run)
         return command_help(arena, words);
@@ -51,6 +51,8 @@ enum status command_start(struct arena *arena, const struct command *command, co
         return STATUS_USAGE;
     if (options.wants_help)
         return print_usage(arena, command->name);
+    if (caller)
+        caller_apply(arena, caller, command->bit, &options);
     options.wants_standard_output = str_eq(options.output, "-");
     options.output = options.wants_standard_output ? NULL : options.output;
     output_choose(options.output);

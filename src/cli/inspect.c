@@ -48,6 +48,11 @@ enum status report_analysis(struct arena *arena, const struct options *options, 
         report_json(&report, options->why, &out);
     else
         render(&report, options, &out);
+    if (options->adds_text) {
+        struct buffer text = buffer_new(arena);
+        report_text(&report, &text);
+        write_message(arena, text.text);
+    }
     return write_output(arena, options->output, out.text) ? STATUS_USAGE
                                                           : status_of_verdict(analysis->diagnosis.verdict);
 }

@@ -17,14 +17,15 @@ static void run_out_of_memory(void)
 }
 
 /* The other commands get no limits: they take input of any length, or must not stop half way. */
-static enum status run(struct arena *arena, const struct command *command, string_list words, const string_list *all)
+static enum status run(struct arena *arena, const struct command *command, string_list words, const string_list *all,
+                       const struct caller *caller)
 {
     if (command->bit & (FOR_CHECK | FOR_TREE | FOR_MATCH | FOR_ENV | FOR_SNAPSHOT | FOR_SCAN))
         limits_start(words.count);
-    return command_start(arena, command, &words, all);
+    return command_start(arena, command, &words, all, caller);
 }
 
-static enum status dispatch(struct arena *arena, const string_list *all)
+static enum status dispatch(struct arena *arena, const string_list *all, const struct caller *caller)
 {
     string_list words = {.items = all->items + 1, .count = all->count - 1};
     string_list rest = words.count ? (string_list){.items = words.items + 1, .count = words.count - 1} : words;
@@ -37,10 +38,10 @@ static enum status dispatch(struct arena *arena, const string_list *all)
         return print_usage(arena, "help");
     if (!first || first[0] == '-' || strpbrk(first, "/\\") || case_ends(first, ".exe") || case_ends(first, ".dll") ||
         case_ends(first, ".pyd") || str_ends(first, ".py"))
-        return run(arena, command_named("check"), words, all);
+        return run(arena, command_named("check"), words, all, caller);
     const struct command *command = command_named(first);
     if (command)
-        return run(arena, command, rest, all);
+        return run(arena, command, rest, all, caller);
     string_list names = command_names(arena, 0);
     list_add(arena, &names, "--version");
     const char *hint = suggestion(arena, first, &names);
@@ -55,12 +56,13 @@ int main(int argc, char **argv)
     struct arena arena = {.exhausted = run_out_of_memory};
     string_list all = {0};
     list_add(&arena, &all, argc > 0 ? argv[0] : "whyload");
-    for (int i = 1; i < argc; i++)
+    const struct caller *caller = argc > 2 && str_eq(argv[1], "--caller") ? caller_read(&arena, argv[2]) : NULL;
+    for (int i = caller ? 3 : 1; i < argc; i++)
         list_add(&arena, &all, argv[i]);
     string_list environment = own_environment();
     secrets_remember(&arena, &all);
     secrets_remember(&arena, &environment);
-    enum status status = dispatch(&arena, &all);
+    enum status status = dispatch(&arena, &all, caller);
 #ifdef WHYLOAD_SANITIZE
     arena_free(&arena); /* otherwise the exit does it quicker */
 #endif

@@ -103,6 +103,7 @@ enum status open_situation(struct arena *arena, const struct options *options, s
     problem = problem ? problem : open_place(arena, options, host);
     if (problem)
         return usage_error(arena, "%s", problem);
+    host->caller = options->caller;
     problem = prepare(host, options);
     if (problem)
         host_close(host);

@@ -2,6 +2,7 @@
 #include "base/path.h"
 #include "collect/gpu/nvidia/xla.h"
 #include "collect/loader/runtime_needs.h"
+#include "collect/python/caller.h"
 #include "collect/python/evaluator/import.h"
 #include "collect/python/interpreter.h"
 #include "collect/runtimes/jvm.h"
@@ -165,7 +166,12 @@ void target_collect(const struct collector *collector, struct resolved_target *r
                                    .target = NEW(collector->arena, struct request, .name = resolved->facts.label));
         return;
     }
+    struct imports before = resolved->facts.imports;
     struct dlopen_context dl = run_model(collector, resolved, &resolved->facts.imports);
+    while (python_add_callers_libraries(collector, resolved, process_facts(dl.process))) {
+        resolved->facts.imports = before;
+        dl = run_model(collector, resolved, &resolved->facts.imports);
+    }
     resolved->facts.load = process_facts(dl.process);
     collect_other_runtimes(collector, resolved);
     if (!dl.caller || !collector->runtime_needs)

@@ -19,6 +19,16 @@ typedef int process_id;
 
 struct host_shared;
 
+/* A live Python that has started whyload to ask about itself. */
+struct caller {
+    const char *python;
+    string_list path;       /* its sys.path */
+    const char *pythonpath; /* the variable, which that path takes account of already */
+    string_list libraries;  /* the files that it has loaded */
+    bool wants_text;
+    bool needs_no_gpu;
+};
+
 struct host {
     struct arena *arena;
     const struct os_descriptor *os;
@@ -28,15 +38,16 @@ struct host {
     string_list environment; /* NAME=value */
     user_id uid;
     group_id gid;
-    bool is_elevated;           /* programs start as root, as under sudo, while we read as ourselves */
-    const char *launcher;       /* whose environment this is taken to be, or null */
-    struct host *origin;        /* the host whose environment was replaced, or null */
-    process_id pid;             /* the process whose environment this is, or zero */
-    const char *variables_file; /* where the environment was read, or null */
-    struct map variable_lines;  /* name -> size_t: its line there */
-    string_list folders_meant;  /* that a start-up file, module or parent meant for LD_LIBRARY_PATH */
-    struct map overlay;         /* path_key -> struct node: changes that exist in memory only */
-    struct host_shared *shared; /* what has been read, shared with forks */
+    bool is_elevated;            /* programs start as root, as under sudo, while we read as ourselves */
+    const char *launcher;        /* whose environment this is taken to be, or null */
+    struct host *origin;         /* the host whose environment was replaced, or null */
+    process_id pid;              /* the process whose environment this is, or zero */
+    const char *variables_file;  /* where the environment was read, or null */
+    struct map variable_lines;   /* name -> size_t: its line there */
+    string_list folders_meant;   /* that a start-up file, module or parent meant for LD_LIBRARY_PATH */
+    const struct caller *caller; /* or null */
+    struct map overlay;          /* path_key -> struct node: changes that exist in memory only */
+    struct host_shared *shared;  /* what has been read, shared with forks */
 };
 
 /* Returns zero or a negative errno. */

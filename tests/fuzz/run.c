@@ -31,5 +31,5 @@ enum status run_line(struct arena *arena, const char *line)
     string_list words = {0};
     for (size_t i = 2; i < all.count; i++)
         list_add(arena, &words, all.items[i]);
-    return command_start(arena, command_named(all.items[1]), &words, &all);
+    return command_start(arena, command_named(all.items[1]), &words, &all, NULL);
 }

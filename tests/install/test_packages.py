@@ -12,7 +12,9 @@ import pytest
 from setup.fetch_musl import MUSL
 from support import loaders
 from support.needs import need_root, need_tool
+from support.notebook import assert_diagnoses_and_repairs_a_kernel
 from support.pages import outside_make, succeed
+from support.python_package import Project
 from support.whyload import CHECKOUT, WHYLOAD, read_report, run_whyload
 from support.world import PROGRAM
 
@@ -129,6 +131,7 @@ def test_pip_picks_the_wheel_and_removes_it_again(dist, venv, world):
     succeed(*pip_in(venv), "install", "--no-index", "--find-links", dist, "--only-binary", ":all:", "whyload")
     assert_diagnoses(world, venv / "bin/whyload")
     assert (venv / "share/man/man1/whyload.1").exists()
+    assert succeed(venv / "bin/python", "-m", "whyload", "-m", "json", cwd=venv).startswith("ok: ")
     succeed(*pip_in(venv), "uninstall", "-y", "whyload")
     assert [path for path in venv.rglob("*whyload*") if path.is_file()] == []
 
@@ -157,6 +160,7 @@ def test_pip_builds_a_repository_of_the_sdist_with_gcc(tmp_path, venv, world):
         succeed(*git, *words, cwd=source, GIT_CONFIG_GLOBAL=os.devnull)
     succeed(*pip_in(venv), "install", "--no-index", f"git+file://{source}", CC="gcc", **QUICK_AND_STRICT)
     assert_diagnoses(world, venv / "bin/whyload")
+    assert_diagnoses_and_repairs_a_kernel(Project(venv))
 
 
 def test_pip_names_the_tools_that_are_missing(tmp_path, venv):

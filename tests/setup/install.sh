@@ -21,7 +21,7 @@ fi
 
 sh "$here/install_python.sh" "$cache"
 
-for step in fetch_loaders fetch_servers fetch_musl fetch_nvcc fetch_wheels fetch_rocm fetch_wine; do
+for step in fetch_loaders fetch_servers fetch_musl fetch_nvcc fetch_wheels fetch_pythons fetch_slurm fetch_rocm fetch_wine; do
     WHYLOAD_CACHE=$cache PYTHONPATH=$here/.. "$cache/venv/bin/python" -m setup.$step
 done
 

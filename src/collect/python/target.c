@@ -1,6 +1,7 @@
 /* A module or a script, with the interpreter that is to import it. */
 #include "collect/target.h"
 #include "base/path.h"
+#include "collect/python/caller.h"
 #include "collect/python/find.h"
 #include "collect/python/interpreter.h"
 #include "facts/release_match.h"
@@ -72,6 +73,7 @@ static enum python_search find_python_once(struct collector *collector, const ch
     if (!known || known->host != collector->host || (known->name != name && !str_eq(known->name, name))) {
         struct known_python *found = NEW(collector->arena, struct known_python, .host = collector->host, .name = name);
         found->search = python_find(collector->catalog, collector->host, name, &found->python);
+        python_take_callers_path(collector->host, &found->python);
         known = collector->known_python = found;
     }
     *python = known->python;
