@@ -11,7 +11,7 @@ from typing import Any, List, Optional, Sequence, Union
 
 from . import _process, _tracebacks
 from ._binary import binary
-from ._errors import CouldNotTell, Error, RequirementError
+from ._errors import CouldNotTell, Error, RequirementError, complaint
 from ._report import Evidence, Finding, Fix, Report, Unknown
 
 __all__ = [
@@ -77,7 +77,7 @@ def require(
     if report.verdict == "broken" or (strict and report.verdict != "ok"):
         raise RequirementError(report)
     if report.verdict != "ok":
-        warnings.warn(str(report), CouldNotTell, stacklevel=2)
+        warnings.warn(complaint(report), CouldNotTell, stacklevel=2)
     return report
 
 

@@ -1,6 +1,13 @@
 from ._report import Report
 
 
+def complaint(report: Report) -> str:
+    """The report may start with what is fine."""
+    if report.verdict == "broken":
+        return f"the requirements are not met\n\n{report}"
+    return f"could not tell whether the requirements are met\n\n{report}"
+
+
 class Error(Exception):
     """whyload gave no report: its binary is missing, refused the request, failed, or took too long."""
 
@@ -11,6 +18,9 @@ class RequirementError(RuntimeError):
     def __init__(self, report: Report) -> None:
         super().__init__(report)
         self.report = report
+
+    def __str__(self) -> str:
+        return complaint(self.report)
 
 
 class CouldNotTell(UserWarning):

@@ -41,21 +41,30 @@ def _words(line: str) -> List[str]:
     return [os.path.expanduser(word) for word in splitter]
 
 
+def _relay(child: "subprocess.Popen[bytes]") -> None:
+    assert child.stdout
+    output = child.stdout.fileno()
+    decoder = codecs.getincrementaldecoder("utf-8")("replace")
+    for part in iter(lambda: os.read(output, 1 << 16), b""):
+        print(decoder.decode(part), end="", flush=True)
+    child.wait()
+
+
 def _magic(line: str, cell: Optional[str] = None) -> None:
     """Runs a whyload command for this kernel's Python, as in `%whyload -m torch` or `%whyload fix --yes -m torch`.
 
     With `%%whyload explain`, the rest of the cell is the command's input.
     """
-    decoder = codecs.getincrementaldecoder("utf-8")("replace")
     with tempfile.TemporaryFile() as given:
         given.write(_process.encoded(cell or ""))
         given.seek(0)
         with _process.started(_words(line), given.fileno(), subprocess.STDOUT) as child:
-            assert child.stdout
-            output = child.stdout.fileno()
-            for part in iter(lambda: os.read(output, 1 << 16), b""):
-                print(decoder.decode(part), end="", flush=True)
-            child.wait()
+            try:
+                _relay(child)
+            except KeyboardInterrupt:  # `fix` may have to roll back; a second interrupt kills it
+                child.terminate()
+                _relay(child)
+                raise
 
 
 def load(shell: Any) -> None:

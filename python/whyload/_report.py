@@ -77,7 +77,11 @@ def _finding_html(finding: Finding) -> str:
     if finding.candidates:
         parts.append(_sentence("may be", ", ".join(finding.candidates)))
     label = "next" if finding.severity == "note" else "fix"
-    for fix in [finding.repair, *finding.fixes] if finding.repair else finding.fixes:
+    fixes = list(finding.fixes)
+    if finding.repair:  # as in the text, an offer to run the installer follows the installer's own command
+        installs = any("--install" in command.split() for command in finding.repair.commands)
+        fixes.insert(len(fixes) if installs else 0, finding.repair)
+    for fix in fixes:
         parts.append(_sentence(label, fix.summary + (" (needs root)" if fix.needs_root else "")))
         parts.append(_lines(fix.commands, COMMAND_STYLE))
         label = "or"

@@ -154,6 +154,16 @@ static bool is_left_out(const struct analysis_request *request, const char *modu
     return true;
 }
 
+/* Where no target leads to the driver. */
+static void add_gpu_alone(struct collector *collector, const struct analysis_request *request, struct facts *facts)
+{
+    facts->gpu.matters = true;
+    struct gpu gpu = facts->gpu;
+    gpus_detect(collector->host, &gpu);
+    if (gpu_is_expected(&gpu, VENDOR_NVIDIA))
+        add_driver(collector, request, facts);
+}
+
 static bool add_machine(struct collector *collector, const struct analysis_request *request, struct facts *facts)
 {
     bool has_gpu_framework = false;
@@ -173,12 +183,8 @@ static bool add_machine(struct collector *collector, const struct analysis_reque
     }
     facts->gpu.matters = true;
     facts->found_no_framework = !facts->targets.count;
-    if (has_gpu_framework)
-        return true;
-    struct gpu gpu = facts->gpu;
-    gpus_detect(collector->host, &gpu);
-    if (gpu_is_expected(&gpu, VENDOR_NVIDIA))
-        add_driver(collector, request, facts);
+    if (!has_gpu_framework)
+        add_gpu_alone(collector, request, facts);
     return true;
 }
 
@@ -237,6 +243,9 @@ struct analysis analyse_as_is(struct host *host, const struct analysis_request *
         add_target(collector, request, &facts, request->make_target(collector, request));
     else if (!(request->targets.count ? add_named_targets : add_machine)(collector, request, &facts))
         return (struct analysis){.problem = collector->problem};
+    /* A target may reach the GPU in a way that is not known here. Without a working driver it cannot. */
+    if (request->require_gpu && !facts.gpu.matters && !request->make_target && !request->loader_only)
+        add_gpu_alone(collector, request, &facts);
     facts.system = system_collect(host);
     add_gpu(collector, earlier, &facts);
     if (!request->targets.count && !request->make_target)

@@ -117,8 +117,14 @@ def test_an_older_library_that_is_loaded_already_wins(project):
 
 
 def test_a_later_change_of_the_visible_gpus_counts(project):
-    code = "print('CUDA_VISIBLE_DEVICES' in whyload._caller.environment(), end=' ')\n"
-    assert project.output(f"{code}os.environ['CUDA_VISIBLE_DEVICES'] = ''\n{code}") == "False True "
+    """The functions have no argument by which to assume a GPU."""
+    code = "print(whyload._process.report('-m json --require-gpu --driver 570 --gpu A100'.split()).verdict)\n"
+    assert project.output(f"{code}os.environ['CUDA_VISIBLE_DEVICES'] = ''\n{code}") == "ok\nbroken\n"
+
+
+def test_a_process_title_has_overwritten_the_first_variables(project):
+    code = "start, end = map(int, open('/proc/self/stat').read().split()[49:51]); ctypes.memset(start, 0, end - start)"
+    assert project.output(code + AGREE, LD_LIBRARY_PATH=str(project.libraries)) == "ok imports\n"
 
 
 def test_the_report_is_the_commands(project):
@@ -142,10 +148,12 @@ def test_require(project):
     assert required("'json'") == ("trained\n", "")
     output, errors = required("'cam'")
     assert output == ""
-    assert re.search(rf"^whyload.RequirementError: error\[library-.*{LIBRARY}", errors, re.MULTILINE)
+    assert re.search(rf"^whyload.RequirementError: .*\n\nerror\[library-.*{LIBRARY}", errors, re.MULTILINE)
+    project.env["CUDA_VISIBLE_DEVICES"] = ""
+    assert "RequirementError: the requirements are not met" in required("'json', gpu=True")[1]
     write_cpu_torch(project.site)
     assert required("'torch'") == ("trained\n", "")
-    assert "RequirementError: error[" in required("'torch', gpu=True")[1]
+    assert "RequirementError: the requirements are not met" in required("'torch', gpu=True")[1]
 
     (project.site / "hook.pth").write_text("import sys; sys.meta_path.extend([])\n")
     output, errors = required("'made_by_a_hook'")

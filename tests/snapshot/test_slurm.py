@@ -99,11 +99,11 @@ def test_explain_reads_a_failed_jobs_output(cluster):
 
 def test_require_gpu_stops_a_job(cluster):
     """With no GPU to be seen, whether or not this machine has one."""
-    guard = recipe("srun --label whyload").replace("-m jax ", "")
+    guard = recipe("srun --label whyload").replace("-m jax", "/bin/sh")
     status, output = batch(cluster, "train", "-N 3", f"export CUDA_VISIBLE_DEVICES=\n{guard}\necho trained")
     assert (status, "trained" in output) == (1, False)
     assert {*re.findall(r"^(\d): error\[", output, re.MULTILINE)} == {"0", "1", "2"}
-    status, output = batch(cluster, "fine", "-N 3", f"{guard.replace('--require-gpu', '/bin/sh')}\necho trained")
+    status, output = batch(cluster, "fine", "-N 3", f"{guard.replace('--require-gpu', '')}\necho trained")
     assert (status, output.splitlines()[-1]) == (0, "trained")
 
 

@@ -85,6 +85,13 @@ def test_the_cuda_runtime_brings_a_driver_along(world):
     world.check(program, "--require-gpu").only("driver-missing")
 
 
+def test_a_gpu_is_required_of_a_target_that_is_not_known_to_use_one(no_gpu):
+    program = no_gpu.program()
+    assert no_gpu.check(program).findings == []
+    no_gpu.check(program, "--require-gpu").only("driver-missing")
+    assert no_gpu.check(program, "--require-gpu", "--driver", "550").verdict == "ok"
+
+
 def test_with_no_target_the_machine_and_its_framework_are_checked(no_gpu):
     no_gpu.write("/dev/nvidiactl", "")
     assert read_report(no_gpu.whyload("--json")).ids() == ["driver-missing"]
