@@ -30,9 +30,10 @@ links_zstd = $(shell echo 'int main(void) { return 0; }' | $(1) $(LANGUAGE) $(CP
 ZSTD := $(call links_zstd,$(CC) $(STATIC),$(if $(STATIC),$(shell $(CC) -print-file-name=libzstd.a),-lzstd))
 with_zstd = $(1:src/formats/unzstd_none.c=$(ZSTD_SOURCE))
 
-SOURCES := $(filter-out $(ZSTD_SOURCE),$(sort $(shell find src -name '*.c')))
+WEB_SOURCES := $(sort $(wildcard src/web/*.c))
+SOURCES := $(filter-out $(ZSTD_SOURCE) $(WEB_SOURCES),$(sort $(shell find src -name '*.c')))
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(if $(ZSTD),$(call with_zstd,$(SOURCES)),$(SOURCES))) $(BUILD)/data.o
-C_FILES := $(SOURCES) $(ZSTD_SOURCE) $(sort $(shell find src -name '*.h') $(shell find tests -name '*.c' 2>/dev/null))
+C_FILES := $(SOURCES) $(WEB_SOURCES) $(ZSTD_SOURCE) $(sort $(shell find src -name '*.h') $(shell find tests -name '*.c' 2>/dev/null))
 VENV := $(CACHE)/venv
 PYTEST := WHYLOAD=$(abspath $(BUILD)/whyload) WHYLOAD_CACHE=$(CACHE) $(VENV)/bin/python -m pytest
 
@@ -85,7 +86,7 @@ python-tools:
 
 # The tools come first, since they may bring musl.
 test: tools
-	@$(MAKE) --no-print-directory all $(BUILD)/json_echo $(BUILD)/parse
+	@$(MAKE) --no-print-directory all $(BUILD)/json_echo $(BUILD)/parse $(if $(SANITIZE),,web-if-possible)
 	$(PYTEST) -n auto --dist worksteal --ignore tests/real $(PYTEST_FLAGS)
 
 test-real: tools

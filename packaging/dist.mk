@@ -1,4 +1,4 @@
-# Release files: for each machine a static musl build, as a tarball, a .deb and a wheel.
+# Release files: for each machine a static musl build, as a tarball, a .deb and a wheel; and the web page.
 DIST ?= $(BUILD)/dist
 MACHINES ?= x86_64 aarch64
 
@@ -11,7 +11,8 @@ dist_zstd = $(call links_zstd,$(call musl_compiler,$(1)) -static,$(shell $(call 
 
 .PHONY: dist $(MACHINES:%=dist-%)
 
-dist: $(MACHINES:%=dist-%)
+dist: $(MACHINES:%=dist-%) web
+	@install -D -m 644 $(WEB)/index.html '$(DIST)/whyload-$(VERSION)-web.html'
 	@cd '$(DIST)' && sha256sum whyload[-_]$(VERSION)[-_]* >SHA256SUMS && ls
 
 $(MACHINES:%=dist-%): dist-%: $(if $(filter musl-gcc,$(CC)),all)

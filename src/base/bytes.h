@@ -7,9 +7,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* They are in memory. An offset or a size that comes from a file has 64 bits until it is known to lie within them. */
 struct bytes {
     const uint8_t *data;
-    uint64_t size;
+    size_t size;
 };
 
 /* A file as a parser sees it. Its callbacks return fewer bytes, or none, where the file ends or cannot be read. */
@@ -35,7 +36,8 @@ static inline struct bytes bytes_slice(struct bytes bytes, uint64_t offset, uint
 {
     if (offset >= bytes.size)
         return (struct bytes){0};
-    return (struct bytes){.data = bytes.data + offset, .size = size < bytes.size - offset ? size : bytes.size - offset};
+    size_t rest = bytes.size - (size_t)offset;
+    return (struct bytes){.data = bytes.data + offset, .size = size < rest ? (size_t)size : rest};
 }
 
 /* A little-endian number of up to 8 bytes; zero if it is out of range. */
@@ -65,7 +67,7 @@ static inline uint32_t bytes_u32(struct bytes bytes, uint64_t offset)
 /* The string at this offset, or null if it does not end within the bytes. */
 static inline const char *bytes_string(struct bytes bytes, uint64_t offset)
 {
-    if (offset >= bytes.size || !memchr(bytes.data + offset, 0, bytes.size - offset))
+    if (offset >= bytes.size || !memchr(bytes.data + offset, 0, bytes.size - (size_t)offset))
         return NULL;
     return (const char *)bytes.data + offset;
 }

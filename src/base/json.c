@@ -54,6 +54,16 @@ const char *json_member_string(const struct json *object, const char *key)
     return member ? member->text : NULL;
 }
 
+struct json *json_add_array(struct arena *arena, struct json *object, const char *key)
+{
+    return json_add(arena, object, key, json_new(arena, JSON_ARRAY));
+}
+
+struct json *json_add_object(struct arena *arena, struct json *array)
+{
+    return json_add(arena, array, NULL, json_new(arena, JSON_OBJECT));
+}
+
 void json_add_text(struct arena *arena, struct json *object, const char *key, const char *text)
 {
     json_add(arena, object, key, json_string(arena, text));

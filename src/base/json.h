@@ -23,6 +23,9 @@ struct json *json_add(struct arena *arena, struct json *parent, const char *key,
 
 /* The same for a string, which may be null. */
 void json_add_text(struct arena *arena, struct json *object, const char *key, const char *text);
+/* These add an empty one, and return it. */
+struct json *json_add_array(struct arena *arena, struct json *object, const char *key);
+struct json *json_add_object(struct arena *arena, struct json *array);
 
 /* Null if there is no such member, it has another type, or the object is null. */
 const struct json *json_member(const struct json *object, const char *key, enum json_type type);

@@ -60,7 +60,7 @@ static void add_segment(struct arena *arena, struct elf *elf, struct bytes heade
 static enum elf_damage read_segments(struct arena *arena, struct elf *elf)
 {
     uint64_t size = elf->is_64_bit ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr);
-    uint64_t count = FIELD(elf, elf->head, Ehdr, e_phnum);
+    uint16_t count = (uint16_t)FIELD(elf, elf->head, Ehdr, e_phnum);
     if (FIELD(elf, elf->head, Ehdr, e_phentsize) != size)
         return ELF_BAD_HEADERS;
     struct bytes headers = elf_read_range(elf, FIELD(elf, elf->head, Ehdr, e_phoff), count * size);

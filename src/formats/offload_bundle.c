@@ -44,7 +44,7 @@ static uint64_t read_header(struct arena *arena, struct bytes header, uint64_t r
         at += 24;
         if (length > LONGEST_ID || !bytes_hold(header, at, length) || offset > room || size > room - offset)
             return 0;
-        memcpy(id, header.data + at, length);
+        memcpy(id, header.data + at, (size_t)length);
         if (!add_target(arena, id, &found))
             return 0;
         at += length;
@@ -124,7 +124,7 @@ static const char *take_string(struct arena *arena, struct bytes *rest)
         length = length << 8 | bytes_number(*rest, i, 1);
     if ((at == 1 && tag >> 5 != 5) || !length || !bytes_hold(*rest, at, length))
         return NULL;
-    const char *text = str_copy(arena, (const char *)rest->data + at, length);
+    const char *text = str_copy(arena, (const char *)rest->data + at, (size_t)length);
     *rest = bytes_slice(*rest, at + length, UINT64_MAX);
     return text;
 }

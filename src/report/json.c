@@ -5,16 +5,6 @@
 
 enum { SCHEMA = 1 };
 
-static struct json *add_array(struct arena *arena, struct json *object, const char *key)
-{
-    return json_add(arena, object, key, json_new(arena, JSON_ARRAY));
-}
-
-static struct json *add_object(struct arena *arena, struct json *array)
-{
-    return json_add(arena, array, NULL, json_new(arena, JSON_OBJECT));
-}
-
 static struct json *fix_value(const struct report *report, const struct fix *fix)
 {
     struct arena *arena = report->arena;
@@ -37,15 +27,15 @@ static void add_finding(const struct report *report, struct json *item, const st
     json_add_text(arena, item, "basis", basis_name(finding->basis));
     string_list candidates = kinds_ids(arena, &finding->candidates);
     json_add(arena, item, "candidates", json_strings(arena, &candidates));
-    struct json *lines = add_array(arena, item, "evidence");
+    struct json *lines = json_add_array(arena, item, "evidence");
     EACH (evidence, &finding->evidence) {
-        struct json *line = add_object(arena, lines);
+        struct json *line = json_add_object(arena, lines);
         json_add_text(arena, line, "text", str_format(arena, "%s %s", evidence_label(evidence), evidence->text));
         json_add_text(arena, line, "file", evidence->file);
         json_add(arena, line, "line",
                  evidence->line ? json_integer(arena, (long long)evidence->line) : json_string(arena, NULL));
     }
-    struct json *fixes = add_array(arena, item, "fixes");
+    struct json *fixes = json_add_array(arena, item, "fixes");
     EACH (fix, &finding->fixes)
         json_add(arena, fixes, NULL, fix_value(report, fix));
     json_add(arena, item, "repair", finding->repair ? fix_value(report, finding->repair) : json_string(arena, NULL));
@@ -56,7 +46,7 @@ static void add_file(struct arena *arena, struct json *objects, const struct tar
 {
     const struct object *object = request->object;
     const struct attempt *refusal = !object && request == target->load->target ? request_refusal(request) : NULL;
-    struct json *item = add_object(arena, objects);
+    struct json *item = json_add_object(arena, objects);
     json_add_text(arena, item, "target", target->label);
     json_add_text(arena, item, "name", request->name);
     json_add_text(arena, item, "path", object ? object->path : refusal ? refusal->path : NULL);
@@ -89,13 +79,13 @@ static void add_searches(struct arena *arena, struct json *searches, const struc
     EACH (request, &target->load->requests) {
         if (!request_is_for(request, name))
             continue;
-        struct json *search = add_object(arena, searches);
+        struct json *search = json_add_object(arena, searches);
         json_add_text(arena, search, "target", target->label);
         json_add_text(arena, search, "needed_by", request->requester ? request->requester->path : NULL);
         json_add_text(arena, search, "path", request->object ? request->object->path : NULL);
-        struct json *tried = add_array(arena, search, "tried");
+        struct json *tried = json_add_array(arena, search, "tried");
         EACH (attempt, &request->attempts) {
-            struct json *place = add_object(arena, tried);
+            struct json *place = json_add_object(arena, tried);
             json_add_text(arena, place, "via", via_name(attempt->via));
             json_add_text(arena, place, "path", attempt->path);
             json_add_text(arena, place, "result", attempt->detail ? attempt->detail : "loads");
@@ -109,17 +99,17 @@ struct json *report_json_value(const struct report *report, const char *why)
     struct json *top = json_new(arena, JSON_OBJECT);
     json_add(arena, top, "schema", json_integer(arena, SCHEMA));
     json_add_text(arena, top, "verdict", verdict_name(report->diagnosis->verdict));
-    struct json *findings = add_array(arena, top, "findings");
+    struct json *findings = json_add_array(arena, top, "findings");
     EACH (finding, &report->diagnosis->findings)
-        add_finding(report, add_object(arena, findings), finding);
-    struct json *unknowns = add_array(arena, top, "unknowns");
+        add_finding(report, json_add_object(arena, findings), finding);
+    struct json *unknowns = json_add_array(arena, top, "unknowns");
     EACH (unknown, &report->diagnosis->unknowns) {
-        struct json *item = add_object(arena, unknowns);
+        struct json *item = json_add_object(arena, unknowns);
         json_add_text(arena, item, "what", unknown->what);
         json_add_text(arena, item, "command", command_line_for(report, &unknown->command));
     }
-    struct json *objects = add_array(arena, top, "objects");
-    struct json *searches = why ? add_array(arena, top, "searches") : NULL;
+    struct json *objects = json_add_array(arena, top, "objects");
+    struct json *searches = why ? json_add_array(arena, top, "searches") : NULL;
     EACH (target, &report->facts->targets) {
         add_files(arena, objects, target);
         if (why)

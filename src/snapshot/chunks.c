@@ -67,7 +67,8 @@ static const char *read_label(const char *at, uint64_t *label)
         for (size_t digits = 0; *at >= '0' && *at <= '9' && digits < MOST_DIGITS; digits++)
             label[i] = label[i] * 10 + (uint64_t)(*at++ - '0');
     }
-    bool is_sound = label[RANK] < label[RANKS] && label[RANKS] <= MOST_TASKS && label[INDEX] < label[CHUNKS];
+    bool is_sound = label[RANK] < label[RANKS] && label[RANKS] <= MOST_TASKS && label[INDEX] < label[CHUNKS] &&
+                    label[CHUNKS] <= UINT32_MAX;
     return is_sound && (*at == '>' || *at == '<') ? at : NULL;
 }
 
@@ -135,7 +136,7 @@ static void take_half(struct joiner *joiner, const char *name, const uint64_t *l
 
 static const char *assemble(struct arena *arena, const struct sender *sender)
 {
-    size_t count = sender->first->label[CHUNKS];
+    size_t count = (size_t)sender->first->label[CHUNKS];
     if (sender->chunks.count != count)
         return NULL;
     char *text = arena_alloc(arena, sizeof SNAPSHOT_OPENING + count * TEXT_SIZE);
@@ -169,7 +170,7 @@ assembly_list chunks_join(struct arena *arena, const char *stream)
     assembly_list assemblies = {0};
     EACH (sender, &joiner.in_order)
         list_add(arena, &assemblies,
-                 NEW(arena, struct assembly, .rank = sender->first->label[RANK], .ranks = sender->first->label[RANKS],
-                     .text = assemble(arena, sender)));
+                 NEW(arena, struct assembly, .rank = (size_t)sender->first->label[RANK],
+                     .ranks = (size_t)sender->first->label[RANKS], .text = assemble(arena, sender)));
     return assemblies;
 }

@@ -15,6 +15,7 @@ from support.needs import need_root, need_tool
 from support.notebook import assert_diagnoses_and_repairs_a_kernel
 from support.pages import outside_make, succeed
 from support.python_package import Project
+from support.web_page import PAGE
 from support.whyload import CHECKOUT, WHYLOAD, read_report, run_whyload
 from support.world import PROGRAM
 
@@ -36,6 +37,8 @@ def make_dist(source, *settings):
 def make_first_dist(source):
     """The objects that are built already serve again, if their flags are the same."""
     shutil.copytree(WHYLOAD.parent / "src", source / "build/src")
+    if PAGE.exists():
+        shutil.copytree(PAGE.parent, source / "build/web", ignore=shutil.ignore_patterns(PAGE.name))
     shutil.copy2(WHYLOAD.parent / "compiler", source / "build")
     make_dist(source)
 
@@ -43,6 +46,7 @@ def make_first_dist(source):
 @pytest.fixture(scope="session")
 def dist(tmp_path_factory, worker_id):
     """Made once for all of pytest's workers."""
+    need_tool("wasm-ld", "lld wasi-libc libclang-rt-dev-wasm32")
     need_tool("musl-gcc", "musl-tools")
     need_tool("aarch64-linux-gnu-gcc", "gcc-aarch64-linux-gnu")
     if not MUSL.exists():
@@ -75,9 +79,13 @@ def assert_diagnoses(world, program):
 def test_the_sums_cover_each_file_and_another_run_gives_the_same_bytes(dist, tmp_path):
     sums = {name: digest for digest, name in map(str.split, (dist / "SHA256SUMS").read_text().splitlines())}
     assert sums == {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in dist.glob("whyload*")}
-    assert len(sums) == 6
+    assert len(sums) == 7
     make_dist(dist.parents[1], f"DIST={tmp_path}")
     assert (tmp_path / "SHA256SUMS").read_text() == (dist / "SHA256SUMS").read_text()
+
+
+def test_the_web_page_is_the_one_that_was_tested(dist):
+    assert the_file(dist, "*-web.html").read_bytes() == PAGE.read_bytes()
 
 
 def unpack(dist, machine, folder):

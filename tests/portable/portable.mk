@@ -2,12 +2,10 @@
 PORTABLE := $(BUILD)/portable
 MINGW ?= x86_64-w64-mingw32-gcc
 PORTABLE_SOURCES := $(filter-out src/host/posix/% src/trace/ptrace/%,$(SOURCES))
-EXPLAIN_FOLDERS := base formats facts snapshot packages rules report explain match
-EXPLAIN_SOURCES := $(filter-out src/explain/here.c,$(filter $(addsuffix /%,$(EXPLAIN_FOLDERS:%=src/%)),$(SOURCES)))
 
-.PHONY: portable portable-code portable-data portable-explain
+.PHONY: portable portable-code portable-data portable-web
 
-portable: portable-code portable-data portable-explain
+portable: portable-code portable-data portable-web
 
 portable-code:
 	@echo 'check $(words $(PORTABLE_SOURCES)) files with $(MINGW)'
@@ -20,12 +18,9 @@ portable-data: $(BUILD)/data.c
 	@clang --target=wasm32 -c -o $(PORTABLE)/data.wasm $<
 
 # Whole objects are linked, so any use of the host in these folders is an undefined symbol.
-$(PORTABLE)/explain_alone: tests/portable/explain_alone.c $(EXPLAIN_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/data.o
-	@mkdir -p $(@D)
-	@echo 'link $@'
-	@$(COMPILE) $(STATIC) $(LDFLAGS) -o $@ $^
+portable-web: $(patsubst %.c,$(BUILD)/%.o,$(WEB_SOURCES) $(HOSTLESS_SOURCES)) $(BUILD)/data.o
+	@mkdir -p $(PORTABLE)
+	@echo 'link $(PORTABLE)/web'
+	@$(COMPILE) $(STATIC) $(LDFLAGS) -o $(PORTABLE)/web $^
 
-# The log has faults, so whyload's status is 1.
-portable-explain: $(PORTABLE)/explain_alone $(BUILD)/whyload
-	@$(BUILD)/whyload explain <tests/portable/log.txt >$(PORTABLE)/report.txt; [ $$? -eq 1 ]
-	@$< <tests/portable/log.txt | diff $(PORTABLE)/report.txt -
+-include $(WEB_SOURCES:%.c=$(BUILD)/%.d)
