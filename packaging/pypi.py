@@ -6,7 +6,7 @@ import re
 import ssl
 import urllib.request
 import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from email.message import Message
 from email.parser import HeaderParser
 from typing import Any
@@ -71,6 +71,7 @@ class Release:
     name: str
     version: Version
     files: list[dict[str, Any]]  # its wheels for Linux on x86-64
+    windows_files: list[dict[str, Any]] = field(default_factory=list)
 
     @property
     def date(self) -> str:
@@ -80,17 +81,17 @@ class Release:
         file = max(self.files, key=lambda file: ("linux" in file["filename"], "cp311" in file["filename"]))
         return Wheel(file["url"], file["size"])
 
-    def pythons(self) -> str:
+    def pythons(self, on_windows: bool = False) -> str:
         """Such as "3.9-3.13". A wheel for the stable ABI, or without native code, has no end: "3.9-"."""
         minors, is_open = set(), False
-        for file in self.files:
+        for file in self.windows_files if on_windows else self.files:
             for tag in parse_wheel_filename(file["filename"])[3]:
                 least = re.search(r">=\s*3\.(\d+)", file.get("requires-python") or "")
                 found = re.fullmatch(r"(?:cp|py)3(\d*)", tag.interpreter)
                 if found:
                     minors.add(max(int(found[1] or 0), int(least[1]) if least else 0))
                     is_open |= tag.abi in ("abi3", "none")
-        return f"3.{min(minors)}-" + ("" if is_open else f"3.{max(minors)}")
+        return f"3.{min(minors)}-" + ("" if is_open else f"3.{max(minors)}") if minors else "-"
 
 
 def releases(name: str, since: str) -> list[Release]:
@@ -98,8 +99,12 @@ def releases(name: str, since: str) -> list[Release]:
     page = json.loads(fetch(f"{INDEX}{name}/", {"Accept": "application/vnd.pypi.simple.v1+json"}))
     found: dict[Version, Release] = {}
     for file in page["files"]:
-        suits = re.search(r"-(manylinux[^-]*_x86_64|any)\.whl$", file["filename"])
+        suits = re.search(r"-(manylinux[^-]*_x86_64|win_amd64|any)\.whl$", file["filename"])
         if suits and not file["yanked"] and file["upload-time"] >= since:
             version = parse_wheel_filename(file["filename"])[1]
-            found.setdefault(version, Release(name, version, [])).files.append(file)
-    return [found[version] for version in sorted(found) if not version.is_prerelease]
+            release = found.setdefault(version, Release(name, version, []))
+            if suits[1] != "win_amd64":
+                release.files.append(file)
+            if "linux" not in suits[1]:
+                release.windows_files.append(file)
+    return [found[version] for version in sorted(found) if found[version].files and not version.is_prerelease]

@@ -25,7 +25,8 @@ ADDONS_HEAD = """\
 # The releases that are built for each PyTorch, oldest first. packaging/release_tables.py writes this from PyPI.
 # torch: from the wheel's pin or its own table. If it has neither, the newest PyTorch on the day of its release.
 # cuda: what PyPI's wheel for Linux on x86-64 is built for. With "-" it has no code for a GPU that is tied to one.
-package\tversion\ttorch\tcuda\tpython
+# python, windows: the Pythons for which PyPI has a wheel, on Linux and on Windows.
+package\tversion\ttorch\tcuda\tpython\twindows
 """
 NUMPY_HEAD = """\
 # The first release that is built for NumPy 2, or "-" if there is none. packaging/release_tables.py writes this.
@@ -40,6 +41,7 @@ class Row:
     torch: str
     cuda: str
     python: str
+    windows: str
 
 
 @dataclass
@@ -48,6 +50,10 @@ class Torch:
     date: str
     cuda: str
     triton: str | None
+
+
+def row_of(release: Release, torch: str, cuda: str) -> Row:
+    return Row(release.name, str(release.version), torch, cuda, release.pythons(), release.pythons(on_windows=True))
 
 
 def dotted(digits: str) -> str:
@@ -92,7 +98,7 @@ def read_addon(release: Release, torches: list[Torch], readme: str) -> Row | Non
     each_cuda = sorted({*re.findall(r"libbitsandbytes_cuda(\d+)\.so", names)})
     default = "cpu" if release.name == "torchcodec" else builder.cuda
     cuda = " ".join(map(dotted, each_cuda)) or built_cuda(wheel) or default
-    return Row(release.name, str(release.version), torch, cuda if is_native else "-", release.pythons())
+    return row_of(release, torch, cuda if is_native else "-")
 
 
 def newest_of_each_kind(rows: Iterable[Row | None]) -> list[Row]:
@@ -105,15 +111,14 @@ def triton_rows(torches: list[Torch]) -> Iterator[Row]:
     for torch in torches:
         fitting = [each for each in tritons if torch.triton and each.version in SpecifierSet(torch.triton)]
         if fitting:
-            yield Row("triton", str(fitting[-1].version), f"=={torch.version}", "-", fitting[-1].pythons())
+            yield row_of(fitting[-1], f"=={torch.version}", "-")
 
 
 def torch_addons(pool: ThreadPoolExecutor) -> str:
     all_torches = releases("torch", SINCE)
     torches = [*pool.map(read_torch, all_torches)]
     rows = [
-        Row("torch", str(torch.version), f"=={torch.version}", torch.cuda, release.pythons())
-        for torch, release in zip(torches, all_torches, strict=True)
+        row_of(release, f"=={torch.version}", torch.cuda) for torch, release in zip(torches, all_torches, strict=True)
     ]
     rows += triton_rows(torches)
     for name in ADDONS.split():

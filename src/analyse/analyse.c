@@ -75,10 +75,10 @@ static void collect_named(struct collector *collector, void *context, size_t num
     const struct named_pass *pass = context;
     const struct analysis_request *request = pass->request;
     const struct named_target *named = request->targets.items[number];
-    bool is_script = !named->is_module && !request->host_program && str_ends(named->name, ".py");
+    const char *script = named->is_module || request->host_program ? NULL : script_named(collector, named->name);
     struct resolved_target *resolved = named->is_module ? target_from_package(collector, named->name, request->python)
-                                       : is_script      ? target_from_script(collector, named->name, request->python)
-                                                   : target_from_name(collector, named->name, request->host_program);
+                                       : script         ? target_from_script(collector, script, request->python)
+                                                : target_from_name(collector, named->name, request->host_program);
     pass->results[number] = (struct named_result){.resolved = resolved, .problem = collector->problem};
     if (resolved)
         collect_target(collector, request, resolved);
@@ -172,7 +172,8 @@ static bool add_machine(struct collector *collector, const struct analysis_reque
         struct resolved_target *resolved = target_from_module(collector, module, request->python);
         if (!resolved && request->python)
             return false;
-        if (!resolved || resolved->facts.module_missing || is_left_out(request, module))
+        if (!resolved || resolved->facts.module_missing || is_left_out(request, module) ||
+            !framework_has_model(module, resolved->facts.python))
             continue;
         resolved->facts.is_named = false;
         resolved->stands_alone = true;
@@ -310,6 +311,7 @@ const char *analyse_torch(struct host *host, const struct analysis_request *requ
                    ? str_format(arena, "cannot tell which Python %s is; give --python-version", request->python)
                    : NULL;
     torch->python = python.version;
+    torch->on_windows = python.windows_tag != NULL;
     const struct installed *installed =
         torch->version ? NULL : inventory_find(inventory_of(&collector, &python), "torch");
     if (!installed)

@@ -38,6 +38,8 @@ struct collector {
 struct resolved_target *target_from_name(struct collector *collector, const char *name, const char *host_program);
 struct resolved_target *target_from_module(struct collector *collector, const char *module, const char *python);
 
+/* The Python script that a name stands for: itself, or on Windows the path of a console script's .exe. Else null. */
+const char *script_named(const struct collector *collector, const char *name);
 struct resolved_target *target_from_script(struct collector *collector, const char *script, const char *python);
 
 /* Runs the model, and fills in the target's facts. */

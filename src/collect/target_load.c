@@ -95,6 +95,9 @@ static struct dlopen_context run_once(const struct collector *collector, const s
         resolved->replay(&dl, resolved);
         return dl;
     }
+    if (dl.python)
+        EACH (folder, &dl.python->dll_folders)
+            process_add_dll_directory(process, folder);
     if (resolved->program && resolved->library)
         open_in_host(collector, resolved, process);
     if (resolved->installation)

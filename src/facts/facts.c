@@ -1,6 +1,25 @@
 #include "facts/facts.h"
 
+#include "base/letter_case.h"
+#include "base/path.h"
 #include "base/version.h"
+
+const char *python_base_prefix(struct arena *arena, const struct python *python)
+{
+    const char *folder = python->standard_library ? path_folder(arena, python->standard_library) : NULL;
+    return folder && !python->windows_tag ? path_folder(arena, folder) : folder;
+}
+
+bool python_has_as_standard(struct arena *arena, const struct python *python, const char *path)
+{
+    const char *rest = path_below(path, python->standard_library);
+    if (rest)
+        return !str_has(rest, python->windows_tag ? "-packages\\" : "-packages/") && !str_ends(rest, "-packages");
+    /* Windows keeps the extension modules apart: in DLLs, or beside an embedded Python. */
+    rest = python->windows_tag ? path_below(path, python_base_prefix(arena, python)) : NULL;
+    return case_eq(rest, "DLLs") || case_after(rest, "DLLs\\") ||
+           (case_ends(rest, ".pyd") && !strchr(rest, '\\') && case_ends(python->standard_library, ".zip"));
+}
 
 bool facts_ask_for(const struct facts *facts, const char *name)
 {

@@ -18,6 +18,12 @@ struct python {
     string_list path;        /* the folders and zip files of sys.path that exist */
     const char *import_hook; /* a .pth file whose code might supply a module, or null */
     const char *standard_library;
+    const char *windows_tag;  /* "win_amd64", "win32" or "win_arm64"; null on any other system */
+    const char *base_program; /* what `program` starts, if that is only a launcher; or null */
+    bool base_is_gone;
+    const char *path_file;   /* the ._pth file of an embedded Python, which then ignores PYTHONPATH; or null */
+    bool lacks_site;         /* that file does not say `import site` */
+    string_list dll_folders; /* that it adds to the search for DLLs as it starts */
     struct python_management management;
     struct map mapped; /* top-level name -> path, from editable installs or the interpreter's answer */
     bool is_free_threaded;
@@ -116,6 +122,10 @@ struct facts {
 const struct platform *facts_platform(const struct facts *facts);
 const struct os_descriptor *facts_os(const struct facts *facts);
 bool facts_on_windows(const struct facts *facts);
+/* The folder of the installation from which its environment was made. Null if that is not known. */
+const char *python_base_prefix(struct arena *arena, const struct python *python);
+/* Whether a file or folder is a part of its standard library. */
+bool python_has_as_standard(struct arena *arena, const struct python *python, const char *path);
 /* Whether anything in any target asks for this library. */
 bool facts_ask_for(const struct facts *facts, const char *name);
 bool framework_accepts_cudnn(const struct framework *framework, const char *version);

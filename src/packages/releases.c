@@ -115,7 +115,7 @@ static const char *index_for(struct arena *arena, const char *name, const struct
         return NULL;
     if (str_has(torch->version, "+") || !torch->cuda)
         return index_of_version(arena, name, torch->version);
-    const char *usual = cuda_on_pypi(arena, torch->version);
+    const char *usual = torch->on_windows ? "cpu" : cuda_on_pypi(arena, torch->version);
     if (!usual || version_within(usual, torch->cuda) || !str_has(torch->cuda, "."))
         return NULL;
     return index_of_version(arena, name, str_format(arena, "+cu%s", without_dots(arena, torch->cuda)));
@@ -134,9 +134,10 @@ static const struct row *best_row(struct arena *arena, const table *rows, const 
     enum cuda_fit best_fit = CUDA_OTHER;
     EACH (row, rows) {
         enum cuda_fit fit = has_index ? CUDA_SAME : cuda_fit(arena, row, torch->cuda);
-        const char *pythons = row_get(row, "python");
-        bool has_wheel = !torch->python || (str_ends(pythons, "-") ? version_at_least(torch->python, pythons)
-                                                                   : version_in_range(torch->python, pythons));
+        const char *pythons = row_get(row, torch->on_windows ? "windows" : "python");
+        bool has_wheel =
+            pythons && (!torch->python || (str_ends(pythons, "-") ? version_at_least(torch->python, pythons)
+                                                                  : version_in_range(torch->python, pythons)));
         bool is_better =
             fit > best_fit || (best && fit == best_fit && is_for_one_torch(row) && !is_for_one_torch(best));
         if (is_better && has_wheel && is_built_for(arena, row, torch->version)) {
@@ -145,6 +146,14 @@ static const struct row *best_row(struct arena *arena, const table *rows, const 
         }
     }
     return best;
+}
+
+static bool has_windows_wheels(const table *rows)
+{
+    EACH (row, rows)
+        if (row_get(row, "windows"))
+            return true;
+    return false;
 }
 
 /* Null if the template needs what is not known. */
@@ -195,16 +204,20 @@ struct addon_choice addon_for_torch(struct arena *arena, const char *name, const
         return (struct addon_choice){.answer = ADDON_UNLISTED};
     struct addon_choice choice = {.answer = ADDON_NONE};
     if (source) {
-        torch.cuda = torch.cuda || str_has(torch.version, "+") ? torch.cuda : cuda_on_pypi(arena, torch.version);
-        choice =
-            (struct addon_choice){.answer = ADDON_FROM_SOURCE, .tag = tag_of(arena, row_get(source, "tag"), &torch)};
+        bool is_stated = torch.cuda || str_has(torch.version, "+") || torch.on_windows;
+        torch.cuda = is_stated ? torch.cuda : cuda_on_pypi(arena, torch.version);
+        const char *tag = row_get(source, "tag");
+        bool is_linux_only = torch.on_windows && str_has(tag, "cxx11abi");
+        choice = (struct addon_choice){.answer = ADDON_FROM_SOURCE,
+                                       .tag = is_linux_only ? NULL : tag_of(arena, tag, &torch)};
         add_step(arena, &choice, PACKAGE_REBUILD, name, torch.version);
         return choice;
     }
     const char *index = index_for(arena, name, &torch);
     bool is_for_other_gpu = str_has(torch.version, "+rocm") || str_has(torch.version, "+xpu");
     bool has_own_builds = index || str_eq(name, "bitsandbytes"); /* whose wheel serves every maker's GPU */
-    if (version->dev || version->phase != PEP440_FINAL || (is_for_other_gpu && !has_own_builds))
+    if (version->dev || version->phase != PEP440_FINAL || (is_for_other_gpu && !has_own_builds) ||
+        (torch.on_windows && !has_windows_wheels(&rows)))
         return choice;
     string_list known = torch_releases(arena);
     if (known.count && version_compare(torch.version, known.items[0]) > 0) {

@@ -8,6 +8,7 @@ struct torch_build {
     const char *version; /* "2.8.0", or "2.8.0+cu126" */
     const char *cuda;    /* "12.6"; the version's local part may stand in for it */
     const char *python;  /* "3.11" */
+    bool on_windows;
 };
 
 enum addon_answer {

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/version.h"
+#include "facts/framework_descriptor.h"
 #include "formats/text.h"
 
 enum { LONGEST_REQUIREMENT = 200 };
@@ -121,4 +122,9 @@ read_installation *framework_reader(const char *module)
         if (str_eq(readers[i].module, module))
             return readers[i].read;
     return NULL;
+}
+
+bool framework_has_model(const char *module, const struct python *python)
+{
+    return framework_reader(module) && (!python->windows_tag || framework_descriptor(module)->has_windows_model);
 }

@@ -28,6 +28,8 @@ typedef struct installation *read_installation(struct host *host, const struct p
 #undef FRAMEWORK
 /* Null if the module is not a framework. */
 read_installation *framework_reader(const char *module);
+/* Whether its reader knows this Python's system. If not, its import is followed like any other package's. */
+bool framework_has_model(const char *module, const struct python *python);
 
 /* The text of a file below the framework's folder; empty if there is none. */
 const char *framework_file(struct host *host, const struct framework *framework, const char *name);

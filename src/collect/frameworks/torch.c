@@ -1,7 +1,7 @@
 /* PyTorch links CUDA. Its __init__.py preloads NVIDIA's wheels, and which and when is read from that file. */
+#include "collect/frameworks/torch.h"
 #include "base/path.h"
 #include "base/version.h"
-#include "collect/frameworks/framework.h"
 #include "collect/python/packages.h"
 #include "facts/soname.h"
 #include "formats/text.h"
@@ -149,7 +149,9 @@ static const char *assigned(struct arena *arena, const char *source, const char 
 struct installation *torch_read(struct host *host, const struct python *python, const char *package)
 {
     struct arena *arena = host->arena;
-    struct torch *torch = NEW(arena, struct torch, .installation = {.facts.folder = package, .load = load});
+    struct torch *torch =
+        NEW(arena, struct torch,
+            .installation = {.facts.folder = package, .load = python->windows_tag ? torch_load_on_windows : load});
     struct framework *facts = &torch->installation.facts;
     const char *build = framework_file(host, facts, "version.py");
     if (!assigned(arena, build, "__version__"))
@@ -162,7 +164,7 @@ struct installation *torch_read(struct host *host, const struct python *python, 
     facts->version = facts->version ? facts->version : assigned(arena, build, "__version__");
     facts->cuda = version_prefix(arena, assigned(arena, build, "cuda"), 2);
     facts->gpu_build = facts->cuda != NULL;
-    facts->why_no_gpu = str_format(arena, "%s/version.py names no CUDA release%s", package,
+    facts->why_no_gpu = str_format(arena, "%s names no CUDA release%s", path_join(arena, package, "version.py"),
                                    assigned(arena, build, "hip") ? ": it is a build for AMD's GPUs" : "");
     facts->cudnn = facts->from_conda ? least_cudnn_from_conda(host, python, facts, "pytorch libtorch")
                                      : least_version_of_wheel(arena, metadata, "nvidia-cudnn");

@@ -2,8 +2,10 @@
 
 #include "base/path.h"
 #include "base/version.h"
+#include "collect/python/find.h"
 #include "facts/tables.h"
 #include "host/folder.h"
+#include "loader/pe/win32.h"
 
 const struct object *dlopen_open(const struct dlopen_context *dl, const struct object *caller, const char *name,
                                  struct dlopen_call call)
@@ -12,8 +14,16 @@ const struct object *dlopen_open(const struct dlopen_context *dl, const struct o
     return process_dlopen(dl->process, caller, &call);
 }
 
+unsigned dlopen_import_flags(const struct dlopen_context *dl)
+{
+    return version_at_least(dl->python->version, "3.8") ? DLL_SEARCH_DEFAULT_DIRS | DLL_SEARCH_LOAD_DIR
+                                                        : DLL_ALTERED_SEARCH_PATH;
+}
+
 const struct object *dlopen_from_python(const struct dlopen_context *dl, const char *name, struct dlopen_call call)
 {
+    if (path_is_windows(name) && dl->python)
+        call.flags = dlopen_import_flags(dl);
     call.binds_now = true;
     return dlopen_open(dl, process_facts(dl->process)->program, name, call);
 }
@@ -23,6 +33,11 @@ const char *dlopen_extension(const struct dlopen_context *dl, const char *folder
     struct arena *arena = dl->arena;
     const char *stem = path_join(arena, folder, module);
     const char *place = path_folder(arena, stem);
+    if (dl->python->windows_tag) {
+        const char *plain = str_format(arena, "%s.pyd", stem);
+        const char *tagged = str_format(arena, "%s%s", stem, python_own_suffix(arena, dl->python));
+        return host_exists(dl->host, plain) && !host_exists(dl->host, tagged) ? plain : tagged;
+    }
     string_list digits = str_split(arena, dl->python->version, ".");
     const char *own = str_format(arena, "%s.cpython-%s", path_name(stem), strings_join(arena, &digits, ""));
     const char *found = NULL;

@@ -22,6 +22,8 @@ struct dlopen_context {
 
 const struct object *dlopen_open(const struct dlopen_context *dl, const struct object *caller, const char *name,
                                  struct dlopen_call call);
+/* The flags with which Python loads an extension module on Windows. */
+unsigned dlopen_import_flags(const struct dlopen_context *dl);
 /* As an import or ctypes does it: from the interpreter, and bound at once. */
 const struct object *dlopen_from_python(const struct dlopen_context *dl, const char *name, struct dlopen_call call);
 /* The file of an extension module, given without its suffix. If there is none, the name that it would have. */

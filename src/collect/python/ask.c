@@ -29,7 +29,13 @@ static const char request[] =
     "    if not file or not os.path.exists(file):\n"
     "        return ''\n"
     "    return os.path.abspath(os.path.dirname(file) if '__init__.' in os.path.basename(file) else file)\n"
-    "print('\\nwhyload:' + json.dumps({'version': '%d.%d' % sys.version_info[:2], 'prefix': sys.prefix,\n"
+    "tag = image = None\n"
+    "if os.name == 'nt':\n"
+    "    import sysconfig\n"
+    "    tag = sysconfig.get_platform().replace('-', '_')\n"
+    "    image = __import__('_winapi' if sys.version_info[0] > 2 else '_subprocess').GetModuleFileName(0)\n"
+    "print('\\nwhyload:' + json.dumps({'tag': tag, 'image': image, "
+    "'version': '%d.%d' % sys.version_info[:2], 'prefix': sys.prefix,\n"
     "    'program': sys.executable, 'library': os.path.dirname(os.__file__), 'path': [os.path.abspath(p) for p in "
     "path],\n"
     "    'builtins': list(sys.builtin_module_names), 'places': dict((n, place(n)) for n in sys.argv[1:]),\n"
@@ -60,7 +66,8 @@ bool python_ask(struct host *host, struct python *python, const string_list *nam
     const struct json *answer = line ? json_parse(arena, str_until(arena, line + strlen("\nwhyload:"), "\n")) : NULL;
     const struct json *places = answer ? json_member(answer, "places", JSON_OBJECT) : NULL;
     if (!places || !json_member_string(answer, "version") || !json_member_string(answer, "prefix") ||
-        !json_member_string(answer, "library") || !str_starts(json_member_string(answer, "program"), "/"))
+        !json_member_string(answer, "library") || !json_member_string(answer, "program") ||
+        !path_is_absolute(json_member_string(answer, "program")))
         return false;
     *python = (struct python){.program = json_member_string(answer, "program"),
                               .version = json_member_string(answer, "version"),
@@ -68,6 +75,11 @@ bool python_ask(struct host *host, struct python *python, const string_list *nam
                               .conda = python->conda,
                               .path = strings_of(arena, answer, "path"),
                               .standard_library = json_member_string(answer, "library"),
+                              .windows_tag = json_member_string(answer, "tag"),
+                              .base_program = json_member_string(answer, "image"),
+                              .path_file = python->path_file,
+                              .lacks_site = python->lacks_site,
+                              .dll_folders = python->dll_folders,
                               .builtins = strings_of(arena, answer, "builtins"),
                               .was_asked = true,
                               .library_path = json_member_string(answer, "library_path"),
@@ -75,8 +87,8 @@ bool python_ask(struct host *host, struct python *python, const string_list *nam
                               .wrapper = python->version ? NULL : python->program};
     python->management = management_of_python(host, python);
     EACH (place, &places->members) {
-        bool is_here =
-            place->type == JSON_STRING && str_eq(path_folder(arena, place->text), host->cwd); /* not so for a script */
+        bool is_here = place->type == JSON_STRING &&
+                       path_equal(path_folder(arena, place->text), host->cwd); /* not so for a script */
         if (is_here)
             continue;
         if (place->type == JSON_STRING && *place->text)

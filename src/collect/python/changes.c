@@ -3,6 +3,7 @@
 
 #include "base/path.h"
 #include "collect/python/find.h"
+#include "collect/python/native_file.h"
 
 #include <errno.h>
 
@@ -12,8 +13,9 @@ static bool is_needed_to_run(const struct record_row *row)
     const char *suffix = strrchr(path_name(row->path), '.');
     if (str_ends(row->path, "/__init__.py") && row->has_size && !row->size) /* a namespace takes its place */
         return false;
-    return *row->path != '/' && !path_is_dispensable(row->path) && !str_has(row->path, ".dist-info/") &&
-           !(suffix && str_has_word(".pyc .pyi .pyx .pxd .pxi .h .hpp .cuh .c .cpp .a .md .rst .typed .cmake", suffix));
+    return !path_is_absolute(row->path) && !path_is_dispensable(row->path) && !str_has(row->path, ".dist-info/") &&
+           !(suffix &&
+             str_has_word(".pyc .pyi .pyx .pxd .pxi .h .hpp .cuh .c .cpp .a .lib .pdb .md .rst .typed .cmake", suffix));
 }
 
 static const struct package *find_winner(struct inventory *inventory, const struct installed *loser,
@@ -36,10 +38,8 @@ static bool is_cut_short(struct host *host, const char *path)
     struct host_file *file = host_open_file(host, path, &error);
     if (!file || !file->source.size)
         return file != NULL;
-    if (path_is_native(path)) {
-        enum elf_damage damage = elf_read(host->arena, &file->source)->damage;
-        return damage == ELF_TOO_SHORT || damage == ELF_TRUNCATED || damage == ELF_BAD_HEADERS;
-    }
+    if (path_is_native(path))
+        return native_is_cut_short(host, &file->source);
     return str_ends(path, ".py") && !bytes_start_with(file->source.read(&file->source, file->source.size - 1, 1), "\n");
 }
 
@@ -66,7 +66,7 @@ static struct changed_file *change_of(struct inventory *inventory, const struct 
     if (!found.node) {
         file.change = FILE_LOST;
         file.is_module = file.is_module && !has_stand_in(inventory, path);
-        file.fails_silently = file.is_module && str_ends(path, "/__init__.py");
+        file.fails_silently = file.is_module && str_eq(path_name(path), "__init__.py");
         bool is_compiled = is_source && host_exists(inventory->host, str_format(arena, "%sc", path));
         return is_compiled ? NULL : arena_copy(arena, &file, sizeof file);
     }
@@ -87,7 +87,8 @@ static changed_file_list confirmed_by_conda(const struct inventory *inventory, c
         return changes;
     changed_file_list confirmed = {0};
     EACH (file, &changes)
-        if (conda_record_lists(inventory->arena, record, file->path + strlen(inventory->python->prefix) + 1))
+        if (conda_record_lists(inventory->arena, record,
+                               recorded_path(inventory->arena, file->path, inventory->python->prefix)))
             list_add(inventory->arena, &confirmed, file);
     return confirmed;
 }
@@ -100,7 +101,8 @@ const changed_file_list *installed_changes(struct inventory *inventory, struct i
     /* A system's packager renames files and splits packages, and leaves RECORD as it was. */
     if (installed_source(inventory, installed) != SOURCE_SYSTEM) {
         EACH (row, &installed_record(inventory, installed)->rows) {
-            struct changed_file *file = is_needed_to_run(row) ? change_of(inventory, installed, row) : NULL;
+            bool counts = is_needed_to_run(row) && !path_is_foreign(inventory->host, row->path);
+            struct changed_file *file = counts ? change_of(inventory, installed, row) : NULL;
             if (file)
                 list_add(inventory->arena, &changes, file);
         }

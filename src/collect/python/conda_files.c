@@ -51,7 +51,7 @@ void find_lost_conda_file(struct involvement *involvement, const struct request 
     string_list tried = {0};
     EACH (attempt, &request->attempts) {
         const char *path = prefix ? file_at_fault(involvement->host, attempt) : NULL;
-        const char *relative = str_after(str_after(path, prefix), "/");
+        const char *relative = recorded_path(arena, path, prefix);
         if (!relative || strings_have(&tried, relative))
             continue;
         list_add(arena, &tried, relative);

@@ -31,7 +31,9 @@ static void add_folder(const struct inventory *inventory, const char *site, cons
     struct arena *arena = inventory->arena;
     const struct listing *listing = host_list(inventory->host, path_join(arena, site, folder));
     EACH (name, &listing->names)
-        list_add(arena, files, NEW(arena, struct own_file, .relative = path_join(arena, folder, name), .site = site));
+        if (!path_is_foreign(inventory->host, name))
+            list_add(arena, files,
+                     NEW(arena, struct own_file, .relative = path_join(arena, folder, name), .site = site));
     EACH (name, &listing->subfolders) {
         const char *below = path_join(arena, folder, name);
         if (depth_of(below, '/') < DEEPEST_WALK && files->count < MOST_WALKED &&
@@ -47,7 +49,7 @@ static own_file_list files_of(const struct inventory *inventory, struct installe
     own_file_list files = {0};
     EACH (row, &installed_record(inventory, installed)->rows)
         if (!path_is_dispensable(row->path) && !str_starts(row->path, "__") &&
-            (str_ends(row->path, ".py") || path_is_native(row->path)))
+            !path_is_foreign(inventory->host, row->path) && (str_ends(row->path, ".py") || path_is_native(row->path)))
             list_add(arena, &files,
                      NEW(arena, struct own_file, .relative = row->path, .site = installed->site, .size = row->size));
     if (files.count && !installed->record->is_malformed)
@@ -66,7 +68,7 @@ static own_file_list files_of(const struct inventory *inventory, struct installe
 
 static bool loads_native_code(const struct inventory *inventory, const struct own_file *file)
 {
-    static const char *const calls[] = {"CDLL", "cdll", "find_library(", "dlopen(", "load_library("};
+    static const char *const calls[] = {"CDLL", "cdll", "WinDLL", "find_library(", "dlopen(", "load_library("};
     if (!str_ends(file->relative, ".py") || depth_of(file->relative, '/') > DEEPEST_LOADER)
         return false;
     int error = 0;
@@ -139,7 +141,7 @@ static const char *inner_module(struct arena *arena, const own_file_list *files,
         if (str_eq(rest, "QtWidgets"))
             return module;
         twin = str_eq(rest, outer) ? module : twin;
-        if (!rest || !(str_has(file->relative, ".cpython-") || str_ends(file->relative, ".abi3.so")))
+        if (!rest || !(suffix_is_tagged(strchr(path_name(file->relative), '.')) || str_ends(file->relative, ".pyd")))
             continue;
         size_t depth = depth_of(file->relative, '/');
         if (!best || depth < depth_of(best->relative, '/') ||

@@ -1,5 +1,6 @@
 #include "collect/python/find.h"
 
+#include "base/letter_case.h"
 #include "base/path.h"
 #include "base/version.h"
 #include "formats/zip.h"
@@ -8,8 +9,22 @@
 
 const char *python_of_extension(struct arena *arena, const char *path)
 {
-    const char *digits = version_prefix(arena, str_after(strchr(path_name(path), '.'), ".cpython-"), 1);
+    const char *suffix = strchr(path_name(path), '.');
+    const char *digits = version_prefix(arena, str_after(suffix, str_ends(suffix, ".pyd") ? ".cp" : ".cpython-"), 1);
     return digits && digits[1] ? str_format(arena, "%c.%s", digits[0], digits + 1) : NULL;
+}
+
+const char *python_own_suffix(struct arena *arena, const struct python *python)
+{
+    string_list digits = str_split(arena, python->version, ".");
+    return str_format(arena, ".cp%s%s-%s.pyd", strings_join(arena, &digits, ""), python->is_free_threaded ? "t" : "",
+                      python->windows_tag);
+}
+
+bool suffix_is_tagged(const char *suffix)
+{
+    return str_ends(suffix, ".so") ? str_starts(suffix, ".cpython-") || str_starts(suffix, ".abi3")
+                                   : str_starts(suffix, ".cp") && str_has(suffix, "-win") && str_ends(suffix, ".pyd");
 }
 
 /* From 3.15 on, a build for the stable ABI may name its platform, and "abi3t" suits a free-threaded Python too. */
@@ -24,9 +39,19 @@ static bool takes_stable_suffix(const struct python *python, const char *suffix)
     return str_eq(rest, ".so") || (str_starts(rest, "-") && str_has(rest, "-linux-") && str_ends(rest, ".so"));
 }
 
+/* The case of a suffix does not count there, although that of the module's name does. */
+static int rank_on_windows(struct arena *arena, const struct python *python, const char *suffix)
+{
+    if (case_ends(suffix, ".pyd"))
+        return case_eq(suffix, ".pyd") ? 3 : case_eq(suffix, python_own_suffix(arena, python));
+    return case_eq(suffix, ".py") || case_eq(suffix, ".pyw") ? 4 : case_eq(suffix, ".pyc") ? 5 : 0;
+}
+
 /* Lower is tried first. Zero if Python does not take a file with this suffix. */
 static int rank_of_suffix(struct arena *arena, const struct python *python, const char *file, const char *suffix)
 {
+    if (python->windows_tag)
+        return rank_on_windows(arena, python, suffix);
     bool is_python_3 = version_at_least(python->version, "3");
     if (str_starts(suffix, ".cpython-") && str_ends(suffix, ".so"))
         return str_eq(python_of_extension(arena, file), python->version) &&
@@ -62,8 +87,7 @@ static struct spot file_in(struct host *host, const struct python *python, const
     EACH (file, &files) {
         const char *suffix = str_after(file, name);
         int rank = suffix ? rank_of_suffix(host->arena, python, file, suffix) : 0;
-        bool is_other = !best && !rank && str_ends(suffix, ".so") &&
-                        (str_starts(suffix, ".cpython-") || str_starts(suffix, ".abi3"));
+        bool is_other = !best && !rank && suffix_is_tagged(suffix);
         if (!(is_other || (rank && (!best || rank < best))) ||
             !host_is_file(host, path_join(host->arena, folder, file)))
             continue;
@@ -79,15 +103,16 @@ static struct spot in_zip(struct host *host, const char *entry, const char *name
 {
     struct arena *arena = host->arena;
     const char *archive = entry;
-    while (!host_exists(host, archive) && strchr(archive + 1, '/'))
+    while (!host_exists(host, archive) && path_name(archive) > archive + 1 && !path_is_root(archive))
         archive = path_folder(arena, archive);
     int error = 0;
     struct host_file *file = host_open_file(host, archive, &error);
     string_list names = file ? zip_names(arena, &file->source) : (string_list){0};
     const char *path = path_join(arena, entry, name);
     struct spot spot = {.kind = SPOT_ABSENT, .file = path};
+    const char *stem = path_with_slashes(arena, path) + strlen(archive) + 1;
     EACH (member, &names) {
-        const char *rest = str_after(member, path + strlen(archive) + 1);
+        const char *rest = str_after(member, stem);
         if (str_eq(rest, ".py") || str_eq(rest, ".pyc") || str_starts(rest, "/__init__.py"))
             spot.kind = SPOT_ZIP;
         else if (str_starts(rest, "/") && !spot.kind)
@@ -98,14 +123,26 @@ static struct spot in_zip(struct host *host, const char *entry, const char *name
     return spot;
 }
 
+/* With PYTHONCASEOK, Windows takes a module's name in any case. */
+static const char *name_on_disk(struct host *host, const char *folder, const char *name)
+{
+    if (host_is_windows(host) && host_getenv(host, "PYTHONCASEOK"))
+        EACH (file, &host_list(host, folder)->names)
+            if (case_eq(str_until(host->arena, file, "."), name))
+                return str_until(host->arena, file, ".");
+    return name;
+}
+
 static struct spot in_entry(struct host *host, const struct python *python, const char *entry, const char *name)
 {
     if (!host_is_folder(host, entry))
         return in_zip(host, entry, name);
+    name = name_on_disk(host, entry, name);
     if (!host->overlay.count && !names_starting(&host_list(host, entry)->names, name).count)
         return (struct spot){.kind = SPOT_ABSENT};
     const char *package = path_join(host->arena, entry, name);
-    bool is_folder = host_is_folder(host, package);
+    bool is_folder =
+        host_is_folder(host, package) && (!host_is_windows(host) || strings_have(&host_list(host, entry)->names, name));
     struct spot spot = is_folder ? file_in(host, python, package, "__init__") : (struct spot){.kind = SPOT_ABSENT};
     if (spot.kind < SPOT_SOURCE) {
         spot = file_in(host, python, entry, name);

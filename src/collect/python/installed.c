@@ -1,14 +1,24 @@
 /* The files that describe one installed distribution. */
+#include "base/letter_case.h"
 #include "base/path.h"
+#include "collect/python/find.h"
 #include "collect/python/inventory.h"
 #include "collect/python/packages.h"
 
 #include <ctype.h>
 
+const char *recorded_path(struct arena *arena, const char *path, const char *folder)
+{
+    const char *rest = path_below(path, folder);
+    if (!rest || !*rest)
+        return NULL;
+    return path_is_windows(path) ? path_with_slashes(arena, path) + (rest - path) : rest;
+}
+
 const char *installed_relative_path(const struct installed *installed, const char *path)
 {
-    const char *relative = str_after(str_after(path, installed->site), "/");
-    return relative ? relative : str_after(str_after(path, installed->real_site), "/");
+    const char *relative = recorded_path(installed->arena, path, installed->site);
+    return relative ? relative : recorded_path(installed->arena, path, installed->real_site);
 }
 
 static struct bytes map_info(const struct inventory *inventory, const struct installed *installed, const char *name)
@@ -100,7 +110,7 @@ const struct package *installed_by_conda(const struct inventory *inventory, cons
 {
     struct arena *arena = inventory->arena;
     const struct python *python = inventory->python;
-    const char *info = python->conda ? str_after(str_after(installed->info, python->prefix), "/") : NULL;
+    const char *info = python->conda ? recorded_path(arena, installed->info, python->prefix) : NULL;
     if (!info || (installed->has_record && !is_installed_by(inventory, installed, "conda")))
         return NULL;
     const char *marker = path_join(arena, info, str_ends(info, ".egg-info") ? "PKG-INFO" : "METADATA");
@@ -121,8 +131,7 @@ const struct package *installed_by_conda(const struct inventory *inventory, cons
 const char *module_of_path(struct arena *arena, const char *relative_path)
 {
     const char *suffix = strchr(path_name(relative_path), '.');
-    bool is_tagged = str_starts(suffix, ".cpython-") || str_starts(suffix, ".abi3");
-    if (!str_eq(suffix, ".py") && !str_eq(suffix, ".so") && !(is_tagged && str_ends(suffix, ".so")))
+    if (!str_eq(suffix, ".py") && !str_eq(suffix, ".so") && !str_eq(suffix, ".pyd") && !suffix_is_tagged(suffix))
         return NULL;
     char *module = str_copy(arena, relative_path, (size_t)(suffix - relative_path));
     if (str_ends(module, "/__init__"))
@@ -137,10 +146,20 @@ const char *module_of_path(struct arena *arena, const char *relative_path)
     return *module && !str_ends(module, ".") ? module : NULL;
 }
 
+static bool is_of_windows(const char *path)
+{
+    return case_ends(path, ".pyd") || case_ends(path, ".dll");
+}
+
+bool path_is_foreign(const struct host *host, const char *path)
+{
+    return host_is_windows(host) ? path_is_native(path) && !is_of_windows(path) : is_of_windows(path);
+}
+
 bool path_is_native(const char *path)
 {
     const char *version = strstr(path_name(path), ".so.");
-    return str_ends(path, ".so") || (version && isdigit((unsigned char)version[strlen(".so.")]));
+    return str_ends(path, ".so") || is_of_windows(path) || (version && isdigit((unsigned char)version[strlen(".so.")]));
 }
 
 bool path_is_dispensable(const char *relative_path)

@@ -3,14 +3,14 @@
 #include "base/path.h"
 #include "base/version.h"
 #include "collect/installers.h"
-#include "collect/python/site.h"
+#include "collect/python/native_file.h"
+#include "collect/python/windows.h"
 #include "formats/text.h"
 #include "host/command.h"
 #include "host/folder.h"
 #include "loader/process.h"
 
 #include <errno.h>
-#include <strings.h>
 
 static const char *version_in_name(struct arena *arena, const char *name, const char *prefix)
 {
@@ -46,6 +46,8 @@ static bool is_cpython(struct catalog *catalog, struct image *image)
 
 bool python_is_interpreter(struct catalog *catalog, struct image *image)
 {
+    if (path_is_windows(image->real_path))
+        return windows_python_library(catalog, image) != NULL;
     return is_named_python(catalog->arena, image->real_path) || is_cpython(catalog, image);
 }
 
@@ -134,22 +136,6 @@ static const char *find_standard_library(struct host *host, const struct image *
                : library;
 }
 
-/* A venv is identified by the location of the interpreter's link, not of its real file. */
-static const char *read_venv_config(struct host *host, const char *program, struct python_layout *layout)
-{
-    const char *folder = path_folder(host->arena, path_fold(host->arena, path_join(host->arena, host->cwd, program)));
-    const char *prefix = path_folder(host->arena, folder);
-    const char *config = host_read_text(host, path_join(host->arena, folder, "pyvenv.cfg"));
-    if (!config)
-        config = host_read_text(host, path_join(host->arena, prefix, "pyvenv.cfg"));
-    if (!config)
-        return NULL;
-    const char *shares = text_setting(host->arena, config, "include-system-site-packages");
-    layout->venv = prefix;
-    layout->isolated = shares && strcasecmp(shares, "true") != 0;
-    return config;
-}
-
 static const char *conda_command(struct host *host, const char *prefix)
 {
     if (!host_is_folder(host, path_join(host->arena, prefix, "conda-meta")))
@@ -186,10 +172,10 @@ static const char *find_program(struct host *host, const char *name)
     return behind_shim ? behind_shim : program;
 }
 
-enum python_search python_find(struct catalog *catalog, struct host *host, const char *name, struct python *python)
+static enum python_search read_python(struct catalog *catalog, struct host *host, struct python_layout *layout,
+                                      struct python *python)
 {
     struct arena *arena = host->arena;
-    python->program = find_program(host, name);
     struct found found = host_find(host, python->program ? python->program : "");
     struct image *image = catalog_image(catalog, host, found);
     if (!image)
@@ -202,16 +188,26 @@ enum python_search python_find(struct catalog *catalog, struct host *host, const
         return PYTHON_NOT_PYTHON;
     if (!python_is_interpreter(catalog, image)) /* mise's shims are links to its own program */
         return is_named_python(arena, python->program) ? PYTHON_OPAQUE : PYTHON_NOT_PYTHON;
-    struct python_layout layout = {0};
-    const char *config = read_venv_config(host, python->program, &layout);
+    const char *config = python_read_venv(host, python->program, layout);
     const struct build build = read_build(catalog, image, config);
-    layout.standard_library = find_standard_library(host, image, &layout, text_setting(arena, config, "home"), &build);
-    if (!layout.standard_library)
+    layout->standard_library = find_standard_library(host, image, layout, text_setting(arena, config, "home"), &build);
+    if (!layout->standard_library)
         return PYTHON_OPAQUE;
-    layout.base = path_folder(arena, path_folder(arena, layout.standard_library));
-    python->version = version_in_name(arena, path_name(layout.standard_library), "python");
-    python->standard_library = layout.standard_library;
+    layout->base = path_folder(arena, path_folder(arena, layout->standard_library));
+    python->version = version_in_name(arena, path_name(layout->standard_library), "python");
     python->is_free_threaded = build.is_free_threaded;
+    return PYTHON_FOUND;
+}
+
+enum python_search python_find(struct catalog *catalog, struct host *host, const char *name, struct python *python)
+{
+    bool is_windows = host_is_windows(host);
+    struct python_layout layout = {0};
+    python->program = (is_windows ? windows_python_program : find_program)(host, name);
+    enum python_search search = (is_windows ? windows_python_read : read_python)(catalog, host, &layout, python);
+    if (search != PYTHON_FOUND)
+        return search;
+    python->standard_library = layout.standard_library;
     python->prefix = layout.venv ? layout.venv : layout.base;
     python->conda = conda_command(host, python->prefix);
     python_build_path(host, &layout, python);
@@ -219,21 +215,28 @@ enum python_search python_find(struct catalog *catalog, struct host *host, const
     return PYTHON_FOUND;
 }
 
+const char *python_machine_name(const char *machine, bool is_windows)
+{
+    if (str_eq(machine, "x86-64"))
+        return is_windows ? "AMD64" : "x86_64";
+    return !str_eq(machine, "aarch64") ? NULL : is_windows ? "ARM64" : machine;
+}
+
 /* PyImport_Inittab points to pairs of a name and a function. Older releases export those pairs too. */
 static string_list read_inittab(struct catalog *catalog, struct image *image)
 {
     enum { MOST_BUILTINS = 512, LONGEST_NAME = 128 };
-    size_t word = image->elf->is_64_bit ? 8 : 4;
-    const struct elf_symbols *symbols = image_symbols(catalog, image);
-    uint64_t address = elf_symbol_address(symbols, "_PyImport_Inittab");
-    uint64_t pointer = elf_symbol_address(symbols, "PyImport_Inittab");
+    size_t word = native_word_size(catalog, image);
+    uint64_t address = native_address_of(catalog, image, "_PyImport_Inittab");
+    uint64_t pointer = native_address_of(catalog, image, "PyImport_Inittab");
     if (!address && pointer)
-        address = bytes_number(elf_read_relocated(catalog->arena, image->elf, pointer, word), 0, word);
+        address = bytes_number(native_pointers_at(catalog, image, pointer, word), 0, word);
     struct bytes pairs =
-        address ? elf_read_relocated(catalog->arena, image->elf, address, 2 * word * MOST_BUILTINS) : (struct bytes){0};
+        address ? native_pointers_at(catalog, image, address, 2 * word * MOST_BUILTINS) : (struct bytes){0};
     string_list names = {0};
     for (uint64_t at = 0; bytes_number(pairs, at, word); at += 2 * word) {
-        const char *name = bytes_string(elf_read_at(image->elf, bytes_number(pairs, at, word), LONGEST_NAME), 0);
+        const char *name =
+            bytes_string(native_bytes_at(catalog, image, bytes_number(pairs, at, word), LONGEST_NAME), 0);
         if (name)
             list_add(catalog->arena, &names, name);
     }
@@ -244,7 +247,9 @@ string_list python_builtins(struct catalog *catalog, const struct load *load)
 {
     EACH (object, &load->objects) {
         struct image *image = process_image(object);
-        if (!image || (object != load->program && !str_starts(object->soname, "libpython")))
+        bool is_interpreter = load->is_windows ? windows_library_version(catalog->arena, object->soname) != NULL
+                                               : object == load->program || str_starts(object->soname, "libpython");
+        if (!image || !is_interpreter)
             continue;
         if (!image->python_builtins) {
             string_list names = read_inittab(catalog, image);

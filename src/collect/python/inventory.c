@@ -28,7 +28,7 @@ static struct installed *read_folder_name(const struct inventory *inventory, con
         return NULL;
     string_list parts = str_split(arena, str_copy(arena, name, (size_t)(strrchr(name, '.') - name)), "-");
     struct installed *installed =
-        NEW(arena, struct installed, .package.name = pep508_name(arena, parts.items[0]), .site = site,
+        NEW(arena, struct installed, .arena = arena, .package.name = pep508_name(arena, parts.items[0]), .site = site,
             .real_site = host_real_path(inventory->host, site), .info = path_join(arena, site, name));
     installed->has_record = host_exists(inventory->host, path_join(arena, installed->info, "RECORD"));
     installed->package.version = parts.count > 1 ? parts.items[1] : installed_metadata(inventory, installed)->version;
@@ -71,7 +71,7 @@ static string_list read_tops(const struct inventory *inventory, const struct ins
     string_list tops = record_tops(arena, host_map(inventory->host, path_join(arena, installed->info, "RECORD")));
     string_list own = {0};
     EACH (top, &tops)
-        if (!strpbrk(top, "- ") || str_ends(top, ".so"))
+        if (!strpbrk(top, "- ") || path_is_native(top))
             if (*top != '.' && !str_starts(top, "__") && !str_ends(top, ".pth"))
                 list_add(arena, &own, top);
     if (own.count)

@@ -6,6 +6,7 @@
 #include "formats/python/record.h"
 
 struct installed {
+    struct arena *arena;
     struct package package; /* with the name normalised */
     const char *site;
     const char *real_site;
@@ -46,7 +47,9 @@ struct installed *inventory_owner(struct inventory *inventory, const char *path)
 /* The same for a module, which need not be there any more. */
 struct installed *inventory_owner_of_module(struct inventory *inventory, const char *module);
 
-/* Null if the path is not below its site-packages. */
+/* What follows the folder, with forward slashes, as installers record it. Null if the path is not below the folder. */
+const char *recorded_path(struct arena *arena, const char *path, const char *folder);
+/* The same, below its site-packages. */
 const char *installed_relative_path(const struct installed *installed, const char *path);
 const struct record *installed_record(const struct inventory *inventory, struct installed *installed);
 /* Null if RECORD has no such row. */
@@ -67,5 +70,7 @@ const struct package *installed_by_conda(const struct inventory *inventory, cons
 /* "a.b" for a/b.py, a/b/__init__.py and a/b.abi3.so. Null for a file that is no module. */
 const char *module_of_path(struct arena *arena, const char *relative_path);
 bool path_is_native(const char *path);
+/* Native code for another system, which a wheel for all systems may hold. */
+bool path_is_foreign(const struct host *host, const char *path);
 /* Whether it lies in a folder of tests, examples or headers. People delete those to save space. */
 bool path_is_dispensable(const char *relative_path);

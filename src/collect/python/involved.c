@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "collect/python/changes.h"
+#include "collect/python/interpreter.h"
 #include "formats/python/pep440.h"
 #include "formats/python/pep508.h"
 
@@ -23,13 +24,12 @@ static struct map marker_variables(const struct involvement *involvement)
 {
     const char *version = involvement->target->python->version;
     const char *machine = involvement->target->load->machine;
+    bool is_windows = host_is_windows(involvement->host);
     const char *const pairs[][2] = {
-        {"os_name", "posix"},
-        {"sys_platform", "linux"},
-        {"platform_system", "Linux"},
-        {"platform_machine", str_eq(machine, "x86-64")    ? "x86_64"
-                             : str_eq(machine, "aarch64") ? machine
-                                                          : NULL},
+        {"os_name", is_windows ? "nt" : "posix"},
+        {"sys_platform", is_windows ? "win32" : "linux"},
+        {"platform_system", is_windows ? "Windows" : "Linux"},
+        {"platform_machine", python_machine_name(machine, is_windows)},
         {"implementation_name", "cpython"},
         {"platform_python_implementation", "CPython"},
         {"python_version", version},
@@ -140,7 +140,7 @@ static void mark_by_name(struct involvement *involvement, struct installed *inst
                          const char *wanted_as)
 {
     EACH (file, &compare(involvement, installed)->changes)
-        if (file->change != FILE_OVERWRITTEN && str_eq(path_name(file->path), file_name))
+        if (file->change != FILE_OVERWRITTEN && os_same_name(involvement->host->os, path_name(file->path), file_name))
             strings_add_once(involvement->arena, &file->wanted_as, wanted_as);
 }
 
@@ -171,7 +171,7 @@ static void trace_request(struct involvement *involvement, const struct request 
     installed_list wheels = inventory_claimants(involvement->inventory, "nvidia");
     EACH (installed, &wheels)
         EACH (file, installed_changes(involvement->inventory, installed))
-            if (str_eq(path_name(file->path), name))
+            if (os_same_name(involvement->host->os, path_name(file->path), name))
                 mark_by_name(involvement, installed, name, request->name);
     EACH (involved, &involvement->all)
         if (involved->is_compared)
@@ -255,6 +255,8 @@ static void trace_import(struct involvement *involvement, const struct import_fa
         mark_module(involvement, compare(involvement, home), fault->name);
     if (importer)
         mark_compiled_form(involvement, compare(involvement, importer), fault);
+    if (home && fault->other_build && inventory_owner(involvement->inventory, fault->other_build) == home)
+        strings_add_once(arena, &compare(involvement, home)->facts->objects, fault->other_build);
     if (involvement_explains(involvement, fault->name) || fault->other_build)
         return;
     if (importer)

@@ -2,7 +2,7 @@
 #include "base/path.h"
 #include "base/version.h"
 #include "collect/python/involved.h"
-#include "formats/elf_sections.h"
+#include "collect/python/native_file.h"
 #include "formats/python/pep440.h"
 #include "formats/text.h"
 
@@ -28,38 +28,10 @@ const char *assigned_in(const struct involvement *involvement, const struct inst
     return NULL;
 }
 
-/* Read in blocks, since mapping all of a large library would count against a job's memory. */
-static bool range_holds(const struct elf *elf, uint64_t offset, uint64_t size, const char *text)
-{
-    uint8_t block[64 << 10];
-    for (uint64_t at = 0; at < size && offset + at < elf->source->size; at += sizeof block - strlen(text)) {
-        size_t wanted = size - at < sizeof block ? (size_t)(size - at) : sizeof block;
-        if (bytes_find(elf->source->peek(elf->source, offset + at, block, wanted), text).size)
-            return true;
-    }
-    return false;
-}
-
-static bool holds_text(const struct elf *elf, const char *text)
-{
-    struct elf_section section = elf_section(elf, ".rodata");
-    if (section.size)
-        return range_holds(elf, section.offset, section.size, text);
-    EACH (segment, &elf->segments)
-        if (segment->type == PT_LOAD && !(segment->flags & PF_W) &&
-            range_holds(elf, segment->offset, segment->file_size, text))
-            return true;
-    return false;
-}
-
 static bool takes_capsules(const struct involvement *involvement, struct image *image)
 {
-    struct elf_symbols *symbols = image_symbols(involvement->collector->catalog, image);
-    uint32_t limit = elf_import_limit(involvement->arena, symbols);
-    for (uint32_t index = 1; index < limit; index++)
-        if (str_eq(elf_symbol_at(symbols, index).name, "PyCapsule_GetPointer"))
-            return true;
-    return false;
+    string_list names = native_imports(involvement->collector->catalog, image);
+    return strings_have(&names, "PyCapsule_GetPointer");
 }
 
 /* NumPy's headers compile in the import of its C API. Those of NumPy 2 try the new name and then the old one. The first
@@ -67,13 +39,14 @@ static bool takes_capsules(const struct involvement *involvement, struct image *
 static void read_numpy_build(const struct involvement *involvement, const struct involved *involved)
 {
     struct installed *installed = involved->installed;
+    struct catalog *catalog = involvement->collector->catalog;
     EACH (object, &involved->own) {
         struct image *image = installed->knows_numpy_build ? NULL : process_image(object);
         if (!image || !image->elf || !map_add(involvement->arena, &installed->searched_for_numpy, object->real_path) ||
-            !takes_capsules(involvement, image) || !holds_text(image->elf, "numpy.core._multiarray_umath"))
+            !takes_capsules(involvement, image) || !native_holds_text(catalog, image, "numpy.core._multiarray_umath"))
             continue;
         installed->knows_numpy_build = true;
-        if (!holds_text(image->elf, "numpy._core._multiarray_umath"))
+        if (!native_holds_text(catalog, image, "numpy._core._multiarray_umath"))
             installed->numpy_1_file = object->tidy_path;
     }
 }

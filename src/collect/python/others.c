@@ -5,6 +5,8 @@
 
 #include "collect/python/find.h"
 #include "collect/python/interpreter.h"
+#include "collect/python/launcher.h"
+#include "collect/python/windows.h"
 #include "formats/shebang.h"
 #include "host/command.h"
 #include "host/folder.h"
@@ -23,7 +25,8 @@ struct seeker {
 
 static bool shares_extensions(const struct python *a, const struct python *b)
 {
-    return str_eq(a->version, b->version) && a->is_free_threaded == b->is_free_threaded;
+    return str_eq(a->version, b->version) && a->is_free_threaded == b->is_free_threaded &&
+           (!a->windows_tag || str_eq(a->windows_tag, b->windows_tag));
 }
 
 static bool is_same_python(struct host *host, const struct python *a, const struct python *b)
@@ -33,7 +36,8 @@ static bool is_same_python(struct host *host, const struct python *a, const stru
 
 static const char *python_in_words(struct arena *arena, const struct python *python)
 {
-    return str_format(arena, "%s (Python %s%s)", python->program, python->version, python->is_free_threaded ? "t" : "");
+    return str_format(arena, "%s (Python %s%s%s)", python->program, python->version,
+                      python->is_free_threaded ? "t" : "", str_eq(python->windows_tag, "win32") ? ", 32-bit" : "");
 }
 
 static void add_interpreters(struct seeker *seeker, const char *pattern)
@@ -53,16 +57,48 @@ static void add_interpreters(struct seeker *seeker, const char *pattern)
     }
 }
 
+static void add_linux_interpreters(struct seeker *seeker, const string_list *tops)
+{
+    struct host *host = seeker->host;
+    struct arena *arena = host->arena;
+    string_list bins = str_words(arena, host_getenv(host, "PATH"), ":");
+    EACH (top, tops)
+        list_add(arena, &bins, path_join(arena, path_join(arena, host->cwd, host_expand_home(host, top)), "bin"));
+    EACH (bin, &bins) {
+        add_interpreters(seeker, path_join(arena, bin, "python[23]"));
+        add_interpreters(seeker, path_join(arena, bin, "python[23].*[0-9t]"));
+    }
+}
+
+static void add_windows_interpreters(struct seeker *seeker, const string_list *tops)
+{
+    struct host *host = seeker->host;
+    string_list folders = host_getenv_list(host, "PATH");
+    string_list programs = windows_python_programs(host);
+    EACH (program, &programs)
+        list_add(host->arena, &folders, path_folder(host->arena, program));
+    EACH (top, tops) {
+        const char *folder = host_absolute(host, host_expand_home(host, top));
+        list_add(host->arena, &folders, folder);
+        list_add(host->arena, &folders, path_join(host->arena, folder, "Scripts"));
+    }
+    EACH (folder, &folders)
+        add_interpreters(seeker, path_join(host->arena, folder, "python.exe"));
+}
+
+static const char linux_tops[] =
+    "/usr /usr/local /opt/* /opt/*/* /opt/*/envs/* .venv venv env ~/.virtualenvs/* ~/.pyenv/versions/* "
+    "~/.conda/envs/* ~/*conda* ~/*conda*/envs/* ~/*forge* ~/*forge*/envs/* ~/*mamba*/envs/* ~/*env* ~/envs/*";
+static const char windows_tops[] =
+    ".venv venv env ~/.virtualenvs/* ~/.pyenv/pyenv-win/versions/* ~/.conda/envs/* ~/*conda* ~/*conda*/envs/* "
+    "~/*forge* ~/*forge*/envs/* ~/*mamba*/envs/* ~/*env* ~/envs/* ~/AppData/Local/*conda* "
+    "~/AppData/Local/*conda*/envs/* /ProgramData/*conda* /ProgramData/*conda*/envs/*";
+
 static void find_places(struct seeker *seeker, const string_list *chosen)
 {
     struct host *host = seeker->host;
     struct arena *arena = host->arena;
-    string_list tops = str_words(
-        arena,
-        "/usr /usr/local /opt/* /opt/*/* /opt/*/envs/* .venv venv env ~/.virtualenvs/* ~/.pyenv/versions/* "
-        "~/.conda/envs/* ~/*conda* ~/*conda*/envs/* ~/*forge* ~/*forge*/envs/* ~/*mamba*/envs/* ~/*env* ~/envs/*",
-        " ");
-    string_list bins = str_words(arena, host_getenv(host, "PATH"), ":");
+    string_list tops = str_words(arena, host_is_windows(host) ? windows_tops : linux_tops, " ");
     string_list listed =
         str_words(arena, host_read_text(host, host_expand_home(host, "~/.conda/environments.txt")), "\r\n");
     EACH (top, &listed)
@@ -74,12 +110,7 @@ static void find_places(struct seeker *seeker, const string_list *chosen)
             list_add(arena, &plain, str_format(arena, "%s%s", folder, below));
         }
     }
-    EACH (top, &tops)
-        list_add(arena, &bins, path_join(arena, path_join(arena, host->cwd, host_expand_home(host, top)), "bin"));
-    EACH (bin, &bins) {
-        add_interpreters(seeker, path_join(arena, bin, "python[23]"));
-        add_interpreters(seeker, path_join(arena, bin, "python[23].*[0-9t]"));
-    }
+    (host_is_windows(host) ? add_windows_interpreters : add_linux_interpreters)(seeker, &tops);
     EACH (pattern, &plain) {
         string_list matches = host_glob(host, path_join(arena, host->cwd, pattern));
         EACH (match, &matches)
@@ -106,7 +137,7 @@ static const char *folder_with(const struct seeker *seeker, const struct python 
         spot = python == user ? (struct spot){.kind = SPOT_ABSENT} : python_locate_top(seeker->host, python, name);
         if (spot.kind < SPOT_SOURCE || str_eq(spot.entry, seeker->host->cwd))
             continue;
-        bool is_standard = path_within(spot.entry, python->standard_library) && !str_ends(spot.entry, "-packages");
+        bool is_standard = python_has_as_standard(arena, python, spot.entry);
         if (!usable && !is_standard && shares_extensions(python, user))
             usable = spot.entry;
         if (fault) {
@@ -124,10 +155,11 @@ static bool all_import(const struct seeker *seeker, const struct python_remedy *
     struct collector collector = *seeker->collector;
     collector.host = host_fork(seeker->host);
     collector.asks_python = collector.runtime_needs = false;
-    string_list path = str_words(collector.arena, host_getenv(collector.host, "PYTHONPATH"), ":");
-    host_setenv(collector.host, "PYTHONPATH",
-                str_format(collector.arena, "%s%s%s", strings_join(collector.arena, &remedy->folders, ":"),
-                           path.count && remedy->folders.count ? ":" : "", strings_join(collector.arena, &path, ":")));
+    const struct os_descriptor *os = collector.host->os;
+    string_list rest = str_words(collector.arena, host_getenv(collector.host, "PYTHONPATH"), os->list_separator);
+    string_list path = remedy->folders;
+    list_add_all(collector.arena, &path, &rest);
+    host_setenv(collector.host, "PYTHONPATH", os_join_list(collector.arena, os, &path));
     EACH (original, seeker->resolved_targets) {
         struct resolved_target *resolved = original->script
                                                ? target_from_script(&collector, original->script, remedy->program)
@@ -153,7 +185,7 @@ static struct python_remedy *remedy_with(const struct seeker *seeker, const stru
         if (all_import(seeker, remedy, &missing))
             return remedy;
         const char *folder = missing ? folder_with(seeker, python, missing, NULL) : NULL;
-        if (!folder || strchr(folder, ':') || strings_have(&remedy->folders, folder))
+        if (!folder || str_has(folder, seeker->host->os->list_separator) || strings_have(&remedy->folders, folder))
             break;
         list_add(seeker->host->arena, &remedy->folders, folder);
     }
@@ -168,8 +200,10 @@ static const char *python_of_pip(const struct seeker *seeker, const struct pytho
     const char *behind_shim = pip ? host_behind_shim(host, pip) : NULL;
     const struct shebang *line =
         pip ? shebang_read(host->arena, host_map(host, behind_shim ? behind_shim : pip)) : NULL;
+    const struct script_launcher *launcher = pip ? script_launcher_read(host, pip) : NULL;
+    const char *program = launcher ? launcher->python : line ? line->interpreter : NULL;
     struct python other = {0};
-    if (!line || python_find(seeker->collector->catalog, host, line->interpreter, &other) != PYTHON_FOUND)
+    if (!program || python_find(seeker->collector->catalog, host, program, &other) != PYTHON_FOUND)
         return NULL;
     return is_same_python(host, &other, own)
                ? NULL

@@ -1,11 +1,13 @@
 #include "collect/python/site.h"
 
+#include "base/letter_case.h"
 #include "base/path.h"
 #include "base/version.h"
 #include "collect/python/find.h"
 #include "formats/text.h"
 #include "host/file.h"
 #include "host/folder.h"
+#include "host/registry.h"
 
 #include <errno.h>
 
@@ -17,13 +19,29 @@ struct builder {
     struct map on_path;
 };
 
+/* A venv is identified by the location of the interpreter's link, not of its real file. */
+const char *python_read_venv(struct host *host, const char *program, struct python_layout *layout)
+{
+    const char *folder = path_folder(host->arena, path_fold(host->arena, path_join(host->arena, host->cwd, program)));
+    const char *prefix = path_folder(host->arena, folder);
+    const char *config = host_read_text(host, path_join(host->arena, folder, "pyvenv.cfg"));
+    if (!config)
+        config = host_read_text(host, path_join(host->arena, prefix, "pyvenv.cfg"));
+    if (!config)
+        return NULL;
+    const char *shares = text_setting(host->arena, config, "include-system-site-packages");
+    layout->venv = prefix;
+    layout->isolated = shares && !case_eq(shares, "true");
+    return config;
+}
+
 static const char *add_folder(struct builder *builder, const char *folder)
 {
     folder = path_fold(builder->arena, path_join(builder->arena, builder->host->cwd, folder));
     bool is_archive = host_is_file(builder->host, folder) || (host_find(builder->host, folder).error == ENOTDIR);
     if (!host_is_folder(builder->host, folder) && !is_archive)
         return NULL;
-    if (map_add(builder->arena, &builder->on_path, folder))
+    if (map_add(builder->arena, &builder->on_path, path_key(builder->arena, folder)))
         list_add(builder->arena, &builder->python->path, folder);
     return folder;
 }
@@ -33,7 +51,8 @@ static bool is_known_hook(const struct python *python, const char *name)
 {
     if (str_ends(name, "-nspkg.pth")) /* Python 3 finds those packages by itself */
         return version_at_least(python->version, "3");
-    return str_eq(name, "distutils-precedence.pth") || str_eq(name, "_virtualenv.pth") || str_has(name, "coverage");
+    return str_eq(name, "distutils-precedence.pth") || str_eq(name, "_virtualenv.pth") || str_eq(name, "pywin32.pth") ||
+           str_has(name, "coverage");
 }
 
 /* As coloredlogs' is: `... if os.environ.get("NAME") else None`, with that variable not set. */
@@ -64,7 +83,9 @@ static bool read_editable(struct builder *builder, const char *site, const char 
     string_list words = text_quoted_words(arena, mapping, mapping ? strchr(mapping, '}') : NULL);
     bool is_plain = mapping != NULL;
     for (size_t i = 0; i + 1 < words.count; i += 2) {
-        map_put(arena, &builder->python->mapped, words.items[i], (void *)words.items[i + 1]);
+        const char *place = words.items[i + 1]; /* with its backslashes doubled */
+        map_put(arena, &builder->python->mapped, words.items[i],
+                (void *)(path_is_windows(place) ? path_fold(arena, place) : place));
         is_plain &= !strchr(words.items[i], '.');
     }
     return is_plain;
@@ -77,6 +98,22 @@ static bool replaces_distutils(const struct host *host, const char *line)
     return choice ? str_eq(choice, "local") : !str_has(line, "'stdlib'");
 }
 
+/* pywin32's line imports a module that adds its DLLs' folder. Others name a folder outright. Returns whether that is
+ * all that the line does. */
+static bool read_dll_folders(struct builder *builder, const char *site, const char *line)
+{
+    static const char call[] = "add_dll_directory(";
+    struct arena *arena = builder->arena;
+    if (str_starts(line, "import pywin32_bootstrap"))
+        list_add(arena, &builder->python->dll_folders, path_join(arena, site, "pywin32_system32"));
+    for (const char *at = strstr(line, call); at; at = strstr(at + 1, call)) {
+        string_list words = text_quoted_words(arena, at, NULL);
+        if (words.count && path_is_windows(words.items[0]))
+            list_add(arena, &builder->python->dll_folders, path_fold(arena, words.items[0]));
+    }
+    return str_starts(line, "import os;") && str_has(line, call) && !str_has(line, "sys");
+}
+
 static void read_pth_file(struct builder *builder, const char *site, const char *name)
 {
     const char *text =
@@ -87,6 +124,8 @@ static void read_pth_file(struct builder *builder, const char *site, const char 
         if (str_eq(name, "distutils-precedence.pth") && replaces_distutils(builder->host, line))
             map_put(builder->arena, &builder->python->mapped, "distutils",
                     (void *)path_join(builder->arena, site, "setuptools/_distutils"));
+        if (is_code && builder->python->windows_tag && read_dll_folders(builder, site, line))
+            continue;
         if (is_code && !is_known_hook(builder->python, name) && !is_switched_off(builder, line) &&
             !read_editable(builder, site, line))
             builder->python->import_hook = path_join(builder->arena, site, name);
@@ -95,11 +134,9 @@ static void read_pth_file(struct builder *builder, const char *site, const char 
     }
 }
 
-static void add_site(struct builder *builder, const char *prefix, const char *lib, const char *versioned,
-                     const char *packages)
+static void add_site_folder(struct builder *builder, const char *folder)
 {
-    const char *below = str_format(builder->arena, "%s/%s/%s", lib, versioned, packages);
-    const char *site = add_folder(builder, path_join(builder->arena, prefix, below));
+    const char *site = folder ? add_folder(builder, folder) : NULL;
     if (!site)
         return;
     EACH (name, &host_list(builder->host, site)->names)
@@ -107,28 +144,74 @@ static void add_site(struct builder *builder, const char *prefix, const char *li
             read_pth_file(builder, site, name);
 }
 
+static void add_site(struct builder *builder, const char *prefix, const char *lib, const char *versioned,
+                     const char *packages)
+{
+    const char *below = str_format(builder->arena, "%s/%s/%s", lib, versioned, packages);
+    add_site_folder(builder, path_join(builder->arena, prefix, below));
+}
+
 static void add_sites(struct builder *builder, const struct python_layout *layout, const char *prefix)
 {
+    if (builder->python->windows_tag) {
+        add_site_folder(builder, prefix);
+        add_site_folder(builder, path_join(builder->arena, prefix, "Lib/site-packages"));
+        return;
+    }
     if (str_ends(path_folder(builder->arena, layout->standard_library), "/lib64"))
         add_site(builder, prefix, "lib64", builder->versioned, "site-packages");
     add_site(builder, prefix, "lib", builder->versioned, "site-packages");
 }
 
+const char *python_user_base(struct host *host)
+{
+    const char *base = host_getenv(host, "PYTHONUSERBASE");
+    if (base && *base)
+        return host_absolute(host, base);
+    const char *data = host_is_windows(host) ? host_getenv(host, "APPDATA") : NULL;
+    const char *home = data && *data ? data : host_getenv(host, host->os->home_variable);
+    return home ? path_join(host->arena, home, host_is_windows(host) ? "Python" : ".local") : NULL;
+}
+
+static const char *digits_of(struct arena *arena, const struct python *python)
+{
+    string_list digits = str_split(arena, python->version, ".");
+    return str_format(arena, "%s%s", strings_join(arena, &digits, ""), python->is_free_threaded ? "t" : "");
+}
+
+/* What tells the builds of one release apart, in the registry. */
+static const char *variant_of(const struct python *python)
+{
+    return str_eq(python->windows_tag, "win32") ? "-32" : str_eq(python->windows_tag, "win_arm64") ? "-arm64" : "";
+}
+
+const char *python_user_site(struct host *host, const struct python *python)
+{
+    struct arena *arena = host->arena;
+    const char *base = python_user_base(host);
+    if (!base || !python->standard_library)
+        return NULL;
+    const char *below = python->windows_tag
+                            ? str_format(arena, "Python%s%s", digits_of(arena, python),
+                                         version_at_least(python->version, "3.10") ? variant_of(python) : "")
+                            : str_format(arena, "lib/%s", path_name(python->standard_library));
+    return path_join(arena, path_join(arena, base, below), "site-packages");
+}
+
 static void add_user_site(struct builder *builder)
 {
     const char *disabled = host_getenv(builder->host, "PYTHONNOUSERSITE");
-    const char *base = host_getenv(builder->host, "PYTHONUSERBASE");
-    const char *home = host_getenv(builder->host, "HOME");
-    if (!base || !*base)
-        base = home ? path_join(builder->arena, home, ".local") : NULL;
-    if (base && !(disabled && *disabled))
-        add_site(builder, base, "lib", builder->versioned, "site-packages");
+    if (!(disabled && *disabled))
+        add_site_folder(builder, python_user_site(builder->host, builder->python));
 }
 
 /* Debian and Red Hat each patch site.py to use folders of their own. */
 static void add_system_sites(struct builder *builder, const struct python_layout *layout)
 {
-    const char *site_py = host_read_text(builder->host, path_join(builder->arena, layout->standard_library, "site.py"));
+    const char *site_py =
+        builder->python->windows_tag
+            ? NULL
+            : host_read_text(builder->host, path_join(builder->arena, layout->standard_library, "site.py"));
     if (str_has(site_py, "dist-packages")) {
         if (layout->venv)
             add_sites(builder, layout, layout->base);
@@ -151,26 +234,79 @@ static void find_customisation(struct builder *builder, const char *name)
         builder->python->import_hook = file;
 }
 
+static void add_list(struct builder *builder, const char *list)
+{
+    string_list entries = str_split(builder->arena, list && *list ? list : NULL, builder->host->os->list_separator);
+    EACH (entry, &entries)
+        add_folder(builder, entry);
+}
+
+static void add_linux_library(struct builder *builder, const struct python_layout *layout)
+{
+    struct arena *arena = builder->arena;
+    add_folder(builder, layout->standard_library);
+    if (!version_at_least(builder->python->version, "3")) {
+        string_list platforms = host_glob(builder->host, path_join(arena, layout->standard_library, "plat-*linux*"));
+        EACH (platform, &platforms)
+            add_folder(builder, platform);
+        add_folder(builder, path_join(arena, layout->standard_library, "lib-tk"));
+    }
+    add_folder(builder, path_join(arena, layout->standard_library, "lib-dynload"));
+}
+
+/* An application can register folders for every Python of one release. conda's Python ignores them. */
+static void add_registered(struct builder *builder, const char *hive)
+{
+    const struct python *python = builder->python;
+    enum registry_view view = str_eq(python->windows_tag, "win32") ? REGISTRY_32 : REGISTRY_64;
+    const char *key = str_format(builder->arena, "%s\\Software\\Python\\PythonCore\\%s%s%s\\PythonPath", hive,
+                                 python->version, python->is_free_threaded ? "t" : "", variant_of(python));
+    string_list names = python->conda ? (string_list){0} : host_registry_key(builder->host, view, key).subkeys;
+    EACH (name, &names)
+        add_list(builder, host_registry_text(builder->host, view, str_format(builder->arena, "%s\\%s", key, name), ""));
+}
+
+static void add_windows_library(struct builder *builder, const struct python_layout *layout)
+{
+    add_registered(builder, "HKCU");
+    add_registered(builder, "HKLM");
+    add_folder(builder, path_join(builder->arena, layout->base, "DLLs"));
+    add_folder(builder, layout->standard_library);
+    add_folder(builder, layout->program_folder);
+}
+
+/* An embedded Python has only what its ._pth file lists, unless that says `import site`. */
+static void read_path_file(struct builder *builder, const struct python_layout *layout)
+{
+    struct arena *arena = builder->arena;
+    string_list lines = str_words(arena, text_decode(arena, host_read_bytes(builder->host, layout->path_file)), "\n");
+    bool has_site = false;
+    EACH (line, &lines) {
+        const char *entry = str_trim(arena, str_until(arena, line, "#"));
+        has_site |= str_eq(entry, "import site");
+        if (*entry && !str_starts(entry, "import "))
+            add_folder(builder, path_join(arena, path_folder(arena, layout->path_file), entry));
+    }
+    builder->python->path_file = layout->path_file;
+    builder->python->lacks_site = !has_site;
+    if (!has_site)
+        return;
+    add_site_folder(builder, python_user_site(builder->host, builder->python));
+    add_sites(builder, layout, layout->base);
+}
+
 void python_build_path(struct host *host, const struct python_layout *layout, struct python *python)
 {
     struct builder builder = {
         .host = host, .arena = host->arena, .python = python, .versioned = path_name(layout->standard_library)};
-    const char *variable = host_getenv(host, "PYTHONPATH");
-    string_list entries = str_split(host->arena, variable && *variable ? variable : NULL, ":");
-    EACH (entry, &entries)
-        add_folder(&builder, entry);
-    string_list digits = str_split(host->arena, python->version, ".");
-    add_folder(&builder,
-               str_format(host->arena, "%s/python%s%s.zip", path_folder(host->arena, layout->standard_library),
-                          strings_join(host->arena, &digits, ""), python->is_free_threaded ? "t" : ""));
-    add_folder(&builder, layout->standard_library);
-    if (!version_at_least(python->version, "3")) {
-        string_list platforms = host_glob(host, path_join(host->arena, layout->standard_library, "plat-*linux*"));
-        EACH (platform, &platforms)
-            add_folder(&builder, platform);
-        add_folder(&builder, path_join(host->arena, layout->standard_library, "lib-tk"));
+    if (layout->path_file) {
+        read_path_file(&builder, layout);
+        return;
     }
-    add_folder(&builder, path_join(host->arena, layout->standard_library, "lib-dynload"));
+    add_list(&builder, host_getenv(host, "PYTHONPATH"));
+    add_folder(&builder, str_format(host->arena, "%s/python%s.zip", path_folder(host->arena, layout->standard_library),
+                                    digits_of(host->arena, python)));
+    (python->windows_tag ? add_windows_library : add_linux_library)(&builder, layout);
     if (layout->venv)
         add_sites(&builder, layout, layout->venv);
     if (!layout->isolated) {

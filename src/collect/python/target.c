@@ -1,16 +1,21 @@
 /* A module or a script, with the interpreter that is to import it. */
 #include "collect/target.h"
+#include "base/letter_case.h"
 #include "base/path.h"
 #include "collect/python/caller.h"
 #include "collect/python/find.h"
 #include "collect/python/interpreter.h"
+#include "collect/python/launcher.h"
+#include "collect/python/windows.h"
 #include "facts/release_match.h"
 #include "formats/python/tree.h"
 #include "formats/shebang.h"
 #include "formats/text.h"
+#include "host/command.h"
 
 #include <ctype.h>
 
+/* Or several, with commas, which are then imported in that order. */
 static bool is_module_name(const char *name)
 {
     if (strlen(name) > PYTHON_LONGEST_NAME)
@@ -18,9 +23,10 @@ static bool is_module_name(const char *name)
     bool at_start = true;
     for (; *name; name++) {
         unsigned char letter = (unsigned char)*name;
-        if (!(isalpha(letter) || letter == '_' || letter > 127 || (!at_start && (isdigit(letter) || letter == '.'))))
+        if (!(isalpha(letter) || letter == '_' || letter > 127 ||
+              (!at_start && (isdigit(letter) || strchr(".,", letter)))))
             return false;
-        at_start = letter == '.';
+        at_start = letter == '.' || letter == ',';
     }
     return !at_start;
 }
@@ -30,7 +36,7 @@ static void cannot_tell(struct arena *arena, struct resolved_target *resolved, c
     const char *code = resolved->script
                            ? "import sys; print(sys.path)"
                            : str_format(arena, "import %s as module; print(module)", resolved->facts.label);
-    list_add(arena, &resolved->facts.unknowns, unknown_to_python(arena, what, resolved->program, code));
+    list_add(arena, &resolved->facts.unknowns, unknown_to_python(arena, what, resolved->facts.python->program, code));
 }
 
 static void find_framework(struct collector *collector, struct resolved_target *resolved, const char *module)
@@ -83,6 +89,13 @@ static enum python_search find_python_once(struct collector *collector, const ch
     return known->search;
 }
 
+static const char *advice_to_name(struct host *host)
+{
+    string_list programs = host_is_windows(host) ? windows_python_programs(host) : (string_list){0};
+    return str_format(host->arena, "name one with --python%s%s", programs.count ? ": there are " : "",
+                      strings_phrase(host->arena, &programs, 4));
+}
+
 /* Null, with the problem set, if there is no such interpreter. `names` are the top-level modules that are wanted. */
 static struct resolved_target *target_with_python(struct collector *collector, const char *label,
                                                   const char *python_name, const string_list *names)
@@ -91,31 +104,38 @@ static struct resolved_target *target_with_python(struct collector *collector, c
     struct python *python = arena_alloc(arena, sizeof *python);
     enum python_search search = find_python_once(collector, python_name, python);
     collector->problem = NULL;
-    if (search == PYTHON_ABSENT)
+    if (search == PYTHON_STORE_ALIAS)
+        collector->problem = str_format(arena, "%s is no Python: it only opens the Microsoft Store; %s",
+                                        python->program, advice_to_name(collector->host));
+    else if (search == PYTHON_ABSENT)
         collector->problem = python_name ? str_format(arena, "%s does not exist", python_name)
-                                         : "there is no python3 or python on PATH; name one with --python";
+                                         : str_format(arena, "there is no python3 or python on PATH; %s",
+                                                      advice_to_name(collector->host));
     else if (search == PYTHON_NOT_PYTHON)
-        collector->problem =
-            str_format(arena, "%s is not a Python interpreter%s", python->program,
-                       host_is_folder(collector->host, python->program) ? ", nor a folder with a bin/python" : "");
-    else if (collector->asks_python && !python_ask(collector->host, python, names))
+        collector->problem = str_format(arena, "%s is not a Python interpreter%s", python->program,
+                                        !host_is_folder(collector->host, python->program) ? ""
+                                        : host_is_windows(collector->host) ? ", nor a folder with a python.exe"
+                                                                           : ", nor a folder with a bin/python");
+    else if (collector->asks_python && !python->base_is_gone && !python_ask(collector->host, python, names))
         collector->problem = str_format(arena, "%s did not answer as a Python interpreter does", python->program);
     if (collector->problem)
         return NULL;
-    struct resolved_target *resolved = NEW(arena, struct resolved_target, .program = python->program,
-                                           .program_name = python->program, .follows_imports = python->version != NULL);
+    const char *program = python->base_program && !python->base_is_gone ? python->base_program : python->program;
+    struct resolved_target *resolved = NEW(arena, struct resolved_target, .program = program, .program_name = program,
+                                           .follows_imports = python->version != NULL);
     resolved->facts = (struct target){.label = label, .title = label, .is_named = true, .python = python};
     return resolved;
 }
 
 static void doubt_interpreter(struct arena *arena, struct resolved_target *resolved)
 {
-    cannot_tell(
-        arena, resolved,
-        str_format(arena,
-                   "where %s finds its modules: it is a wrapper or a shim, or its standard library is not beside it; "
-                   "--ask-python asks it",
-                   resolved->program));
+    const struct python *python = resolved->facts.python;
+    const char *why = windows_is_store_alias(python->program)
+                          ? "it is only an alias of the Microsoft Store's Python"
+                          : "it is a wrapper or a shim, or its standard library is not beside it";
+    if (!python->base_is_gone)
+        cannot_tell(arena, resolved,
+                    str_format(arena, "where %s finds its modules: %s; --ask-python asks it", python->program, why));
 }
 
 struct resolved_target *target_from_module(struct collector *collector, const char *module, const char *python_name)
@@ -124,16 +144,18 @@ struct resolved_target *target_from_module(struct collector *collector, const ch
         collector->problem = str_format(collector->arena, "'%s' is not the name of a Python module", module);
         return NULL;
     }
-    const char *top = str_until(collector->arena, module, ".");
-    struct resolved_target *resolved =
-        target_with_python(collector, module, python_name, &(string_list){.items = &top, .count = 1});
+    string_list modules = str_words(collector->arena, module, ",");
+    string_list tops = {0};
+    EACH (name, &modules)
+        list_add(collector->arena, &tops, str_until(collector->arena, name, "."));
+    struct resolved_target *resolved = target_with_python(collector, module, python_name, &tops);
     if (!resolved)
         return NULL;
     resolved->facts.is_module = true;
     if (!resolved->follows_imports)
         doubt_interpreter(collector->arena, resolved);
-    else if (framework_reader(top))
-        find_framework(collector, resolved, top);
+    else if (tops.count == 1 && framework_has_model(tops.items[0], resolved->facts.python))
+        find_framework(collector, resolved, tops.items[0]);
     return resolved;
 }
 
@@ -144,13 +166,27 @@ static const char *python_of_script(struct host *host, struct bytes script)
                               ? env_call_read(host->arena, line->argument).command
                           : line ? line->interpreter
                                  : NULL;
-    return program ? str_trim(host->arena, program) : NULL;
+    /* Windows starts no program for such a line, and the `py` launcher reads Unix's paths as its default. */
+    return program && (!host_is_windows(host) || path_is_windows(program)) ? str_trim(host->arena, program) : NULL;
+}
+
+const char *script_named(const struct collector *collector, const char *name)
+{
+    struct host *host = collector->host;
+    if (!host_is_windows(host))
+        return str_ends(name, ".py") ? name : NULL;
+    if (case_ends(name, ".py") || case_ends(name, ".pyw"))
+        return name;
+    const char *program = host_which(host, name);
+    program = program ? program : host_absolute(host, name);
+    return script_launcher_read(host, program) ? program : NULL;
 }
 
 struct resolved_target *target_from_script(struct collector *collector, const char *script, const char *python_name)
 {
     struct arena *arena = collector->arena;
-    struct bytes contents = host_read_bytes(collector->host, script);
+    const struct script_launcher *launcher = script_launcher_read(collector->host, script);
+    struct bytes contents = launcher ? launcher->script : host_read_bytes(collector->host, script);
     const char *source = contents.data ? text_decode(arena, contents) : NULL;
     if (!source) {
         collector->problem =
@@ -164,7 +200,8 @@ struct resolved_target *target_from_script(struct collector *collector, const ch
         if (is_module_name(module))
             strings_add_once(arena, &names, str_until(arena, module, "."));
 
-    python_name = python_name ? python_name : python_of_script(collector->host, contents);
+    if (!python_name)
+        python_name = launcher ? launcher->python : python_of_script(collector->host, contents);
     struct resolved_target *resolved = target_with_python(collector, script, python_name, &names);
     if (!resolved)
         return NULL;

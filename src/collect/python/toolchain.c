@@ -18,7 +18,7 @@ void find_toolchain(struct involvement *involvement)
     bool has_triton = false;
     EACH (object, &involvement->target->load->objects)
         has_triton |= !object->unloaded && str_starts(path_name(object->path), "libtriton.");
-    if (!library || !has_triton)
+    if (!library || !has_triton || host_is_windows(involvement->host)) /* its port there brings a compiler */
         return;
     const char *header = str_format(arena, "%s/include/%s/Python.h", path_folder(arena, path_folder(arena, library)),
                                     path_name(library));

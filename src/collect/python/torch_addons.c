@@ -2,15 +2,17 @@
 #include "base/path.h"
 #include "base/version.h"
 #include "collect/python/involved.h"
+#include "collect/python/native_file.h"
 #include "facts/torch_names.h"
 #include "host/folder.h"
 
 enum { MOST_SYMBOLS = 2 };
 
-static bool links_torch(const struct image *image)
+static bool links_torch(const struct involvement *involvement, struct image *image)
 {
-    EACH (dependency, &image->elf->dependencies)
-        if (torch_has_library(dependency->name))
+    string_list needs = native_needs(involvement->collector->catalog, image);
+    EACH (name, &needs)
+        if (torch_has_library(name))
             return true;
     return false;
 }
@@ -19,7 +21,7 @@ typedef LIST(struct image *) image_list;
 
 static void add_image(const struct involvement *involvement, const char *path, image_list *images)
 {
-    struct image *image = catalog_sound_image(involvement->collector->catalog, involvement->host, path);
+    struct image *image = native_sound_image(involvement->collector->catalog, involvement->host, path);
     if (image)
         list_add(involvement->arena, images, image);
 }
@@ -27,16 +29,14 @@ static void add_image(const struct involvement *involvement, const char *path, i
 static string_list lacking_symbols(const struct involvement *involvement, struct image *image, const image_list *others)
 {
     struct catalog *catalog = involvement->collector->catalog;
-    struct elf_symbols *symbols = image_symbols(catalog, image);
-    uint32_t limit = elf_import_limit(involvement->arena, symbols);
+    string_list names = native_imports(catalog, image);
     string_list lacking = {0};
-    for (uint32_t index = 1; index < limit && lacking.count < MOST_SYMBOLS; index++) {
-        struct elf_symbol symbol = elf_symbol_at(symbols, index);
-        bool lacks = symbol.name && symbol.undefined && !symbol.weak && torch_has_symbol(symbol.name);
+    EACH (name, &names) {
+        bool lacks = lacking.count < MOST_SYMBOLS && torch_has_symbol(name);
         EACH (other, others)
-            lacks = lacks && !elf_defines(image_symbols(catalog, other), symbol.name);
+            lacks = lacks && !native_defines(catalog, other, name);
         if (lacks)
-            list_add(involvement->arena, &lacking, symbol.name);
+            list_add(involvement->arena, &lacking, name);
     }
     return lacking;
 }
@@ -52,12 +52,13 @@ static void check_unloaded(struct involvement *involvement, struct involved *inv
             add_image(involvement, path_join(arena, involved->installed->site, row->path), &images);
     struct image *largest = NULL;
     EACH (image, &images)
-        if (links_torch(image) && (!largest || image->node->size > largest->node->size))
+        if (links_torch(involvement, image) && (!largest || image->node->size > largest->node->size))
             largest = image;
     if (!largest)
         return;
     size_t own_count = images.count;
-    string_list libraries = host_glob(involvement->host, path_join(arena, torch->site, "torch/lib/lib*.so"));
+    const char *pattern = host_is_windows(involvement->host) ? "torch/lib/*.dll" : "torch/lib/lib*.so";
+    string_list libraries = host_glob(involvement->host, path_join(arena, torch->site, pattern));
     EACH (path, &libraries)
         add_image(involvement, path, &images);
     if (images.count == own_count || images.count - own_count < libraries.count) /* torch itself is damaged */
@@ -139,7 +140,8 @@ void find_torch_misfits(struct involvement *involvement, struct involved *involv
     struct installed *torch = inventory_find(involvement->inventory, "torch");
     bool is_loaded = false;
     EACH (object, &involved->own)
-        is_loaded |= process_image(object) && process_image(object)->elf && links_torch(process_image(object));
+        is_loaded |=
+            process_image(object) && process_image(object)->elf && links_torch(involvement, process_image(object));
     bool is_target = involved->facts && involved->facts->is_target;
     if (!torch || torch == involved->installed || (!is_loaded && !is_target))
         return;

@@ -35,7 +35,7 @@ static bool compiles(const struct involvement *involvement, const char *project)
 static bool lists_native_code(struct inventory *inventory, struct installed *installed)
 {
     EACH (row, &installed_record(inventory, installed)->rows)
-        if (path_is_native(row->path))
+        if (path_is_native(row->path) && !path_is_foreign(inventory->host, row->path))
             return true;
     return false;
 }

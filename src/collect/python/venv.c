@@ -59,6 +59,8 @@ static const char *stranded_site(struct host *host, const struct python *python)
 
 void venv_check(struct host *host, const char *named, const struct python *python, struct survey *survey)
 {
+    if (host_is_windows(host)) /* there the interpreter is no link, and site-packages names no release */
+        return;
     if (!named)
         find_dead_python(host, survey);
     if (python)

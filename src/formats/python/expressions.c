@@ -240,7 +240,7 @@ static struct py_node *parse_index(struct parser *parser)
 
 bool py_is_loader(const struct py_node *callee)
 {
-    static const char *const names[] = {"CDLL", "PyDLL", "LoadLibrary", "dlopen", "load_library"};
+    static const char *const names[] = {"CDLL", "PyDLL", "WinDLL", "LoadLibrary", "dlopen", "load_library"};
     for (size_t i = 0; i < COUNT(names) && (callee->kind == NODE_NAME || callee->kind == NODE_ATTRIBUTE); i++)
         if (callee->name && *callee->name->text == *names[i] && str_eq(callee->name->text, names[i]))
             return true;

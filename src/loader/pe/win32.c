@@ -55,3 +55,8 @@ const struct object *process_module_handle(struct process *process, const char *
     const struct dll *dll = process->pe ? dll_named(process, dll_file_name(process->arena, name)) : NULL;
     return dll ? &dll->object : NULL;
 }
+
+const char *process_getenv(const struct process *process, const char *name)
+{
+    return host_getenv(process->host, name);
+}

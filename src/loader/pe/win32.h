@@ -35,6 +35,7 @@ void process_set_dll_directory(struct process *process, const char *folder);
 void process_set_default_dll_directories(struct process *process, unsigned flags);
 /* A null value unsets it. PATH and KMP_DUPLICATE_LIB_OK matter here. */
 void process_setenv(struct process *process, const char *name, const char *value);
+const char *process_getenv(const struct process *process, const char *name);
 /* The loaded module of this name, or null. */
 const struct object *process_module_handle(struct process *process, const char *name);
 

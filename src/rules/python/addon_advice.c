@@ -16,8 +16,10 @@ static const char *words_for_torch(struct arena *arena, const struct packages *p
 static bool has_release_for_torch(const struct rule_context *context, const char *name)
 {
     const struct packages *packages = context->target->packages;
-    const struct torch_build torch = {
-        .version = packages->torch->version, .cuda = packages->torch_cuda, .python = context->target->python->version};
+    const struct torch_build torch = {.version = packages->torch->version,
+                                      .cuda = packages->torch_cuda,
+                                      .python = context->target->python->version,
+                                      .on_windows = facts_on_windows(context->facts)};
     struct addon_choice choice = addon_for_torch(context->arena, name, &torch, true);
     return choice.answer == ADDON_EXACT || choice.answer == ADDON_BEYOND_TABLE;
 }

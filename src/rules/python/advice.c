@@ -114,7 +114,8 @@ static struct addon_choice choice_for(const struct rule_context *context, const 
     const struct packages *packages = context->target->packages;
     const struct torch_build torch = {.version = packages->torch ? packages->torch->version : NULL,
                                       .cuda = packages->torch_cuda,
-                                      .python = context->target->python->version};
+                                      .python = context->target->python->version,
+                                      .on_windows = facts_on_windows(context->facts)};
     return addon_for_torch(context->arena, name, &torch, true);
 }
 

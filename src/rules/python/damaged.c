@@ -1,4 +1,5 @@
 /* Files that a package's RECORD lists, and that are gone or cut short. */
+#include "base/letter_case.h"
 #include "base/path.h"
 #include "rules/python/packages.h"
 #include "rules/wording.h"
@@ -24,7 +25,8 @@ static void cite_files(const struct rule_context *context, struct finding *findi
             continue;
         if (cited++ < MOST_CITED)
             cite_file(context, finding, file);
-        if (file->wanted_as.count && str_has(path_name(file->path), ".so"))
+        if (file->wanted_as.count &&
+            (str_has(path_name(file->path), ".so") || case_ends(file->path, ".dll") || case_ends(file->path, ".pyd")))
             strings_add_once(context->arena, &finding->libraries, path_name(file->path));
     }
 }

@@ -99,12 +99,15 @@ static void explain_raise(const struct rule_context *context, const struct impor
 void rule_import_errors(const struct rule_context *context)
 {
     const struct imports *imports = &context->target->imports;
-    for (size_t i = context->diagnosis->findings.count; imports->routes.count && i-- > 0;) {
+    for (size_t i = context->diagnosis->findings.count; i-- > 0;) {
         struct finding *finding = context->diagnosis->findings.items[i];
         if (finding->targets.count != 1 || finding->targets.items[0] != context->target->label)
             break;
         cite_route(context, finding);
+        advise_mended_release(context, finding);
     }
+    if (context->target->python && context->target->python->base_is_gone)
+        explain_lost_base(context);
     if (imports->raised && context->target->python && !strings_have(context->blamed, imports->raised->file))
         explain_raise(context, imports->raised);
 }

@@ -11,3 +11,10 @@ void cite_route(const struct rule_context *context, struct finding *finding);
 void explain_lacking_name(const struct rule_context *context, const struct import_fault *fault);
 /* Reports a `raise`, and gives the target's findings so far their routes. */
 void rule_import_errors(const struct rule_context *context);
+
+/* windows.c */
+/* If the finding is of a DLL that a release is known to lack, the next release becomes its first fix. */
+void advise_mended_release(const struct rule_context *context, struct finding *finding);
+void explain_lost_base(const struct rule_context *context);
+/* Of an embedded Python that does not find a module. */
+void cite_path_file(const struct rule_context *context, struct finding *finding);

@@ -5,6 +5,7 @@
 #include "rules/log/cures.h"
 #include "rules/log/log.h"
 #include "rules/python/import_errors.h"
+#include "rules/python/packages.h"
 #include "rules/supply.h"
 #include "rules/wording.h"
 
@@ -37,10 +38,51 @@ static void offer_remedy(const struct rule_context *context, struct finding *fin
 
 static bool is_standard(const struct rule_context *context, const struct import_fault *fault)
 {
-    static const char only_in_some[] = " tkinter Tkinter ensurepip winreg msvcrt winsound urllib2 distutils ";
-    bool by_standard = fault->importer && path_within(fault->importer, context->target->python->standard_library) &&
-                       !str_has(fault->importer, "-packages/");
-    return fault->is_standard || by_standard || str_has(only_in_some, str_format(context->arena, " %s ", fault->name));
+    static const char only_in_some[] = "tkinter Tkinter ensurepip winreg msvcrt winsound urllib2 distutils";
+    bool by_standard =
+        fault->importer && python_has_as_standard(context->arena, context->target->python, fault->importer);
+    return fault->is_standard || by_standard || str_has_word(only_in_some, fault->name);
+}
+
+static bool is_only_for_unix(const struct rule_context *context, const struct import_fault *fault)
+{
+    return context->target->python->windows_tag &&
+           str_has_word("fcntl grp posix pwd resource syslog termios _posixsubprocess _posixshmem", fault->name);
+}
+
+/* Which build of Python an extension module is for, where the release alone does not tell. */
+static const char *words_for_build(struct arena *arena, const struct python *python, const struct import_fault *fault)
+{
+    const char *tag = python->windows_tag ? strrchr(path_name(fault->other_build), '-') : NULL;
+    tag = tag ? str_until(arena, tag + 1, ".") : NULL;
+    if (python->windows_tag && str_ends(fault->other_build, ".so"))
+        return "one for Linux or macOS, not Windows";
+    if (tag && fault->built_for && !str_eq(tag, python->windows_tag))
+        return str_format(arena, "%s for %s, not %s for %s", fault->built_for, tag, python->version,
+                          python->windows_tag);
+    if (!python->windows_tag && str_ends(fault->other_build, ".pyd"))
+        return "one for Windows, not Linux";
+    return str_format(arena, "%s, not %s",
+                      !fault->built_for                           ? "3"
+                      : str_eq(fault->built_for, python->version) ? "one that differs in free threading"
+                                                                  : fault->built_for,
+                      python->version);
+}
+
+/* The installer then takes the wheel for the Python that runs it. */
+static void advise_own_wheel(const struct rule_context *context, struct finding *finding,
+                             const struct import_fault *fault)
+{
+    const struct packages *packages = context->target->packages;
+    package_plan plan = {0};
+    if (packages)
+        EACH (distribution, &packages->distributions)
+            if (!plan.count && strings_have(&distribution->objects, fault->other_build))
+                plan_restoring(context, &plan, distribution);
+    if (plan.count)
+        fix_add_plan(context, finding, "install the same release again, for this Python", &plan);
+    fix_add_advice(context, finding, "install or build %s again with %s", str_until(context->arena, fault->name, "."),
+                   context->target->python->program);
 }
 
 static void advise_installing(const struct rule_context *context, struct finding *finding,
@@ -53,9 +95,11 @@ static void advise_installing(const struct rule_context *context, struct finding
         offer_cures(context, finding, str_format(arena, "install-%s", name), &(struct log_match){0}))
         return;
     if (is_standard(context, fault))
-        fix_add_advice(context, finding,
-                       "it belongs to a standard library, so do not look for it on PyPI: use a Python that has it, or "
-                       "the distribution's package, such as python3-tk");
+        fix_add_advice(
+            context, finding,
+            "it belongs to a standard library, so do not look for it on PyPI: use a Python that has it, or %s",
+            context->target->python->windows_tag ? "choose Modify in its installer"
+                                                 : "the distribution's package, such as python3-tk");
     else if (releases.count)
         fix_add_install(context, finding,
                         platform_may_be_linux(facts_platform(context->facts))
@@ -75,12 +119,11 @@ static struct finding *start_finding(const struct rule_context *context, const s
 {
     const struct python *python = context->target->python;
     if (fault->other_build)
-        return finding_add(context, FINDING_PYTHON_ABI_MISMATCH, SEVERITY_ERROR,
-                           "%s is built for another Python: %s, not %s", fault->name,
-                           !fault->built_for                           ? "3"
-                           : str_eq(fault->built_for, python->version) ? "one that differs in free threading"
-                                                                       : fault->built_for,
-                           python->version);
+        return finding_add(context, FINDING_PYTHON_ABI_MISMATCH, SEVERITY_ERROR, "%s is built for another Python: %s",
+                           fault->name, words_for_build(context->arena, python, fault));
+    if (is_only_for_unix(context, fault))
+        return finding_add(context, FINDING_PLATFORM_UNSUPPORTED, SEVERITY_ERROR, "Python on Windows has no %s",
+                           fault->name);
     if (fault->elsewhere.count)
         return finding_add(context, FINDING_PYTHON_MODULE_OFF_PATH, SEVERITY_ERROR,
                            "%s is installed, but not where %s looks", fault->name, python->program);
@@ -105,6 +148,12 @@ static void explain_fault(const struct rule_context *context, const struct impor
         list_last(&finding->evidence)->line = fault->line;
     }
     cite_chain(context, finding, &fault->chain);
+    if (is_only_for_unix(context, fault)) {
+        fix_add_advice(context, finding,
+                       "it is a part of Unix, and no package supplies it: run this in WSL, or look for a release that "
+                       "supports Windows");
+        return;
+    }
     if (fault->other_build)
         evidence_add_file(context, finding, fault->other_build, EVIDENCE_FOUND, "%s", fault->other_build);
     else if (!strchr(fault->name, '.') && !context->facts->log_context)
@@ -112,6 +161,8 @@ static void explain_fault(const struct rule_context *context, const struct impor
                      strings_join(arena, &target->python->path, ", "));
     for (size_t i = 0; i < fault->elsewhere.count && i < MOST_PLACES && !context->facts->log_context; i++)
         evidence_add(arena, &finding->evidence, EVIDENCE_FOUND, "%s %s", fault->name, fault->elsewhere.items[i]);
+    if (!fault->other_build && !strchr(fault->name, '.'))
+        cite_path_file(context, finding);
     if (target->other_pip)
         evidence_add(arena, &finding->evidence, EVIDENCE_NOTE, "the pip on PATH belongs to another interpreter: %s",
                      target->other_pip);
@@ -123,8 +174,7 @@ static void explain_fault(const struct rule_context *context, const struct impor
     if (context->facts->log_context && fault->elsewhere.count)
         fix_add_advice(context, finding, "run the Python that it was installed for, or put its folder on PYTHONPATH");
     if (fault->other_build)
-        fix_add_advice(context, finding, "install or build %s again with %s", str_until(arena, fault->name, "."),
-                       target->python->program);
+        advise_own_wheel(context, finding, fault);
     else if (!advise_module_package(context, finding, fault->name))
         advise_installing(context, finding, fault);
     if (!fault->importer && str_ends(target->label, ".py"))

@@ -70,7 +70,7 @@ static bool explain_symbols(const struct rule_context *context, const struct dis
 /* Only some builds of PyTorch 1 have these. */
 static bool is_of_split_torch(const char *name)
 {
-    return str_starts(name, "libtorch_cuda_");
+    return str_starts(name, "libtorch_cuda_") || str_starts(name, "torch_cuda_");
 }
 
 /* Whether the library would have come with the torch that the package was built for. *cuda is then that one's, if the

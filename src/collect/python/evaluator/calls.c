@@ -1,3 +1,4 @@
+#include "base/path.h"
 #include "collect/python/evaluator/evaluator.h"
 #include "collect/python/inventory.h"
 
@@ -226,7 +227,7 @@ static void note_unknown_callee(struct evaluator *ev, const struct py_node *call
 {
     const char *name = callee->kind == NODE_NAME || callee->kind == NODE_ATTRIBUTE ? callee->name->text : "";
     const char *file = text_argument(arguments, 0);
-    if (py_is_loader(callee) || (str_has(name, "load") && str_starts(file, "/") && path_is_native(file)))
+    if (py_is_loader(callee) || (str_has(name, "load") && file && path_is_absolute(file) && path_is_native(file)))
         native_load_by_unknown(ev, arguments);
     /* With a module's name, a function can add names to that module. A logger does not. */
     EACH (value, &arguments->plain)

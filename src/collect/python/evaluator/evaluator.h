@@ -66,12 +66,23 @@ struct taken_back {
     LIST(enum need) of_requests, of_unbound;
 };
 
+/* What os.add_dll_directory has added. */
+struct dll_folder {
+    const char *path;
+    bool is_closed;
+};
+
+typedef LIST(struct dll_folder *) dll_folder_list;
+
 struct failure {
     enum failure_kind kind;
     const char *name;
     struct site site;
-    struct spot spot;  /* of a module for another Python, or of the module that lacks the name */
-    const char *doubt; /* if it may not be real: a phrase that completes "could not tell" */
+    struct spot spot;      /* of a module for another Python, or of the module that lacks the name */
+    const char *doubt;     /* if it may not be real: a phrase that completes "could not tell" */
+    const char *built_for; /* the Python whose DLL an extension module links, if that is another */
+    unsigned dll_flags;    /* with these two, a load on Windows can be made again as it was */
+    dll_folder_list dll_folders;
     const struct py_module *catcher;
     const struct taken_back *taken_back; /* set only if a framework's model failed */
     bool is_present;                     /* the library is there, and lacks something itself */
@@ -149,8 +160,13 @@ struct evaluator {
     struct map classes;                      /* that are modelled, by name */
     struct class *classes_of_types[VALUE_DICT + 1];
     struct py_module *builtins, *sys;
-    struct scope variables;    /* those of the environment that code has set, or with None unset */
-    struct value dlopen_flags; /* for extension modules */
+    struct scope variables;       /* those of the environment that code has set, or with None unset */
+    struct value dlopen_flags;    /* for extension modules; on Windows, those of LoadLibraryExW */
+    dll_folder_list dll_folders;  /* that are open */
+    const char *dll_folder_doubt; /* the place of code that added one that is not known, or null */
+    const char *dll_path_doubt;   /* the same for PATH */
+    struct value last_error;      /* what GetLastError gives */
+    struct failure *last_failure; /* behind that, or null */
     struct py_module *importing;
     const struct py_module *path_opener; /* the first that left something unknown on sys.path */
     const char *path_changer;            /* a file that changed how modules are found, in a way that is not known */
@@ -217,6 +233,11 @@ static inline const struct py_name *name_for(const struct evaluator *ev, const c
 static inline struct site site_here(const struct evaluator *ev)
 {
     return (struct site){.module = ev->frame->module, .line = ev->frame->line, .importing = ev->importing};
+}
+
+static inline bool on_windows(const struct evaluator *ev)
+{
+    return ev->python->windows_tag != NULL;
 }
 
 /* Unset if it is not given. The name may be null. */
@@ -378,6 +399,30 @@ void native_load_by_unknown(struct evaluator *ev, const struct arguments *argume
 const struct taken_back *native_take_back(struct evaluator *ev, size_t first_request, size_t first_unbound);
 void native_put_back(const struct taken_back *taken);
 
+/* Null if it raises, if the name is not known, or if the framework's own model has dealt with it. */
+const struct object *native_load_named(struct evaluator *ev, struct value name, struct value mode);
+
+/* windows.c */
+/* The flags with which ctypes loads this name. */
+struct value windows_ctypes_flags(struct evaluator *ev, struct value name, struct value winmode);
+/* Completes the failure of the last load, and gives the exception that Python raises for it. */
+struct exception *windows_load_error(struct evaluator *ev, const char *class, struct failure *failure);
+/* Makes a failed load again, with the folders that were open then. */
+void windows_load_again(struct evaluator *ev, const struct failure *failure, const char *name, struct dlopen_call call);
+/* The model of a function of kernel32 that steers the loader. Unset for any other. */
+struct value windows_function(struct evaluator *ev, struct instance *library, const char *name);
+struct value windows_find_library(struct evaluator *ev, const char *name);
+void windows_note_variable(struct evaluator *ev, const char *name, struct value value);
+
+/* paths.c */
+/* The characters that part a path. */
+const char *path_slashes(const struct evaluator *ev);
+bool path_has_folder(const struct evaluator *ev, const char *path);
+/* As os.path.join. Null if that is too long. */
+const char *path_joined(struct evaluator *ev, const char *path, const char *name);
+/* Whether it is named as this system's libraries are. */
+bool path_is_library(const struct evaluator *ev, const char *path);
+
 /* extension.c */
 /* Gives the Python source that it was compiled from, if that lies beside it; else null. */
 const char *extension_import(struct evaluator *ev, struct py_module *module);
@@ -419,4 +464,4 @@ const char *known_start_of(struct value value);
 /* What globals() or __dict__ gives. */
 struct value namespace_of(struct evaluator *ev, struct value owner);
 extern const struct model builtin_models[], reflection_models[], text_models[], container_models[], path_models[],
-    system_models[], importlib_models[], metadata_models[], native_models[];
+    system_models[], environ_models[], importlib_models[], metadata_models[], native_models[], windows_models[];

@@ -8,7 +8,9 @@
 struct failure *failure_new(struct evaluator *ev, enum failure_kind kind, const char *name)
 {
     struct failure *failure = NEW(ev->arena, struct failure, .kind = kind, .name = name, .site = site_here(ev),
-                                  .is_unsure = !branch_is_sure(ev));
+                                  .is_unsure = !branch_is_sure(ev), .dll_folders = ev->dll_folders);
+    if (kind == FAILURE_LOAD && on_windows(ev))
+        failure->dll_flags = (unsigned)windows_ctypes_flags(ev, value_text(name), UNSET).integer;
     /* A function that may have returned a library already is only trying further candidates. */
     failure->is_made_up = ev->frame->function && ev->frame->maybe_jumps && ev->loads > ev->frame->loads &&
                           (kind == FAILURE_LOAD || kind == FAILURE_SEARCH);
@@ -29,8 +31,8 @@ struct failure *failure_since(const struct evaluator *ev, size_t first)
 
 enum rank { RANK_NONE, RANK_MODULE, RANK_MADE_UP, RANK_FOREIGN, RANK_PATH, RANK_STEM, RANK_SONAME, RANK_PRESENT };
 
-/* Lists of candidates hold the names for Windows and macOS too. */
-static enum rank rank_of(const struct failure *failure)
+/* Lists of candidates hold the names for other systems too. */
+static enum rank rank_of(const struct evaluator *ev, const struct failure *failure)
 {
     if (failure->kind < FAILURE_LOAD || failure->kind == FAILURE_UNSEEN)
         return failure->kind == FAILURE_UNSEEN ? RANK_NONE : RANK_MODULE;
@@ -38,6 +40,13 @@ static enum rank rank_of(const struct failure *failure)
         return RANK_MADE_UP;
     if (failure->is_present)
         return RANK_PRESENT;
+    if (on_windows(ev) && (str_has(failure->name, ".so") || str_has(failure->name, ".dylib")) &&
+        !path_is_windows(failure->name))
+        return RANK_FOREIGN;
+    if (on_windows(ev))
+        return failure->kind == FAILURE_SEARCH      ? RANK_STEM
+               : path_has_folder(ev, failure->name) ? RANK_PATH
+                                                    : RANK_SONAME;
     if (failure->kind == FAILURE_SEARCH)
         return str_starts(failure->name, "lib") || strchr(failure->name, '/') ? RANK_FOREIGN : RANK_STEM;
     if (!str_has(path_name(failure->name), ".so"))
@@ -55,7 +64,7 @@ struct failure *failure_suspected(const struct evaluator *ev, bool modules_too)
         struct failure *failure = ev->failures.items[i];
         bool is_own = failure->site.module && ev->frame->module &&
                       str_eq(failure->site.module->top, ev->frame->module->top) && failure->kind >= FAILURE_LOAD;
-        enum rank rank = is_own || (i >= first && !failure->is_past) ? rank_of(failure) : RANK_NONE;
+        enum rank rank = is_own || (i >= first && !failure->is_past) ? rank_of(ev, failure) : RANK_NONE;
         /* For libraries, name the first choice. For modules, name the last, which is nearest to the `raise`. */
         if (rank > best_rank || (rank == best_rank && (!best || rank > RANK_MADE_UP))) {
             best = failure;
@@ -73,7 +82,7 @@ static struct failure *nearest_soname(const struct evaluator *ev, struct failure
         struct failure *other = ev->failures.items[i];
         if (other->is_reported || other->site.module != failure->site.module)
             break;
-        if (rank_of(other) == RANK_SONAME)
+        if (rank_of(ev, other) == RANK_SONAME)
             return other;
     }
     return failure;
@@ -81,13 +90,13 @@ static struct failure *nearest_soname(const struct evaluator *ev, struct failure
 
 static struct failure *best_of_candidates(const struct evaluator *ev, struct failure *failure)
 {
-    if (failure && ev->has_failed && rank_of(failure) == RANK_FOREIGN)
+    if (failure && ev->has_failed && rank_of(ev, failure) == RANK_FOREIGN)
         return nearest_soname(ev, failure);
-    if (!failure || failure->kind != FAILURE_LOAD || rank_of(failure) >= RANK_SONAME)
+    if (!failure || failure->kind != FAILURE_LOAD || rank_of(ev, failure) >= RANK_SONAME)
         return failure;
     struct failure *other = failure_suspected(ev, false);
-    bool is_alternative = other && (rank_of(failure) == RANK_FOREIGN || other->site.module == failure->site.module);
-    return is_alternative && rank_of(other) > rank_of(failure) ? other : failure;
+    bool is_alternative = other && (rank_of(ev, failure) == RANK_FOREIGN || other->site.module == failure->site.module);
+    return is_alternative && rank_of(ev, other) > rank_of(ev, failure) ? other : failure;
 }
 
 struct exception *exception_new(struct evaluator *ev, const char *class, const char *message, struct failure *failure)

@@ -5,7 +5,8 @@
 #include "base/path.h"
 #include "collect/python/evaluator/evaluator.h"
 #include "collect/python/inventory.h"
-#include "formats/elf_sections.h"
+#include "collect/python/native_file.h"
+#include "collect/python/windows.h"
 #include "host/folder.h"
 
 #include <ctype.h>
@@ -45,12 +46,10 @@ static const string_list *names_in(struct evaluator *ev, const struct py_module 
         return names;
     names = arena_alloc(arena, sizeof *names);
     map_put(arena, &ev->sources->extensions, object->real_path, names);
-    const struct image *image = process_image(object);
-    struct elf_section section =
-        image && !module->is_standard ? elf_section(image->elf, ".rodata") : (struct elf_section){0};
-    if (!section.size || section.size > MOST_SEARCHED)
+    struct image *image = process_image(object);
+    if (!image || module->is_standard)
         return names;
-    struct bytes data = image->file->source.map(&image->file->source, section.offset, section.size);
+    struct bytes data = native_constants(ev->dl->catalog, image, MOST_SEARCHED);
     add_names(ev, data, "_cffi_backend", names);
     add_names(ev, data, "__mypyc", names);
     add_names(ev, data, "core._multiarray_umath", names);
@@ -128,8 +127,25 @@ static bool is_tried_later(struct evaluator *ev, const struct py_module *module,
     return false;
 }
 
+/* Windows' Python refuses a module that links the DLL of another release, even if that DLL is found. */
+static bool refuses_other_python(struct evaluator *ev, const struct py_module *module)
+{
+    struct catalog *catalog = ev->dl->catalog;
+    struct image *image = catalog_image(catalog, ev->host, host_find(ev->host, module->spot.file));
+    const char *version = windows_library_version(ev->arena, windows_python_library(catalog, image));
+    if (!version || str_eq(version, ev->python->version))
+        return false;
+    struct failure *failure = failure_new(ev, FAILURE_MODULE, module->name);
+    failure->spot = module->spot;
+    failure->built_for = version;
+    ev->raised = exception_new(ev, "ImportError", NULL, failure);
+    return true;
+}
+
 const char *extension_import(struct evaluator *ev, struct py_module *module)
 {
+    if (on_windows(ev) && refuses_other_python(ev, module))
+        return NULL;
     const struct object *object = native_load(ev, module->spot.file, "ImportError", ev->dlopen_flags);
     if (!object)
         return NULL;
@@ -144,8 +160,8 @@ const char *extension_import(struct evaluator *ev, struct py_module *module)
                  (is_extension_in_package(ev, module, name) && !is_tried_later(ev, module, name)))
             module_import(ev, name);
         if (str_ends(name, "__mypyc") && !str_eq(name, module->name))
-            source = str_format(ev->arena, "%s/%s.py", path_folder(ev->arena, module->spot.file),
-                                str_until(ev->arena, path_name(module->spot.file), "."));
+            source = path_join(ev->arena, path_folder(ev->arena, module->spot.file),
+                               str_format(ev->arena, "%s.py", str_until(ev->arena, path_name(module->spot.file), ".")));
     }
     return source && host_is_file(ev->host, source) ? source : NULL;
 }
@@ -167,7 +183,8 @@ bool extension_of_variants(struct evaluator *ev, const struct py_module *parent,
     struct exception *first = NULL;
     EACH (folder, &parent->spot.folders) {
         EACH (file, &host_list(ev->host, folder)->names) {
-            if (!str_starts(str_after(file, name), ".") || !str_ends(file, ".so") || ev->gave_up)
+            if (!str_starts(str_after(file, name), ".") || !str_ends(file, on_windows(ev) ? ".pyd" : ".so") ||
+                ev->gave_up)
                 continue;
             if (native_load(ev, path_join(ev->arena, folder, file), "ImportError", ev->dlopen_flags)) {
                 ev->result->extensions++;

@@ -67,7 +67,7 @@ struct spot finder_locate(struct evaluator *ev, const struct py_module *parent, 
 {
     struct python python = *ev->python;
     string_list folders = {0};
-    if (!*name || strchr(name, '/') || strlen(name) > PYTHON_LONGEST_NAME)
+    if (!*name || path_has_folder(ev, name) || strlen(name) > PYTHON_LONGEST_NAME)
         return (struct spot){.kind = SPOT_ABSENT};
     if (!read_folders(ev, path_of(ev, parent), &folders))
         list_add_all(ev->arena, &folders, parent ? &parent->spot.folders : &python.path);

@@ -17,13 +17,15 @@ static void import_target(struct evaluator *ev)
 {
     if (ev->script)
         module_run(ev, module_new(ev, "__main__", (struct spot){.kind = SPOT_SOURCE, .file = ev->script}));
-    else
-        module_import(ev, ev->target);
+    string_list names = str_words(ev->arena, ev->target, ",");
+    EACH (name, &names)
+        if (!ev->raised)
+            module_import(ev, name);
     const struct exception *raised = ev->gave_up ? NULL : ev->raised;
     ev->raised = NULL;
     if (raised)
         outcome_error(ev, raised);
-    const struct py_module *module = ev->target ? map_get(&ev->modules, ev->target) : NULL;
+    const struct py_module *module = names.count ? map_get(&ev->modules, list_last(&names)) : NULL;
     if (module)
         ev->result->found = found_in_words(ev->dl, module);
 }
@@ -42,7 +44,7 @@ struct imports python_import(struct dlopen_context *dl, const char *module, cons
                            .target = module,
                            .script = script,
                            .builtin_modules = dl->python->builtins,
-                           .dlopen_flags = value_integer(MODE_NOW),
+                           .dlopen_flags = value_integer(dl->python->windows_tag ? dlopen_import_flags(dl) : MODE_NOW),
                            .frame = &outermost};
     if (!ev.builtin_modules.count)
         ev.builtin_modules = python_builtins(dl->catalog, process_facts(dl->process));

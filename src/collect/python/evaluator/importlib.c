@@ -92,7 +92,7 @@ static struct value spec_of_file(struct evaluator *ev, const struct arguments *a
     const char *path = text_of_value(argument(arguments, 1, "location"));
     if (!path)
         return spec_new(ev, name, (struct spot){.kind = SPOT_ABSENT});
-    struct spot spot = {.kind = str_ends(path, ".so") ? SPOT_EXTENSION : SPOT_SOURCE,
+    struct spot spot = {.kind = str_ends(path, on_windows(ev) ? ".pyd" : ".so") ? SPOT_EXTENSION : SPOT_SOURCE,
                         .file = str_copy(ev->dl->arena, path, strlen(path))};
     if (str_eq(path_name(path), "__init__.py"))
         list_add(ev->arena, &spot.folders, path_folder(ev->arena, path));
@@ -150,7 +150,8 @@ static struct value find_in_folder(struct evaluator *ev, const struct arguments 
                                      strchr(name, '.') ? strrchr(name, '.') + 1 : name);
     if (spot.kind >= SPOT_NAMESPACE)
         return spec_new(ev, name, spot);
-    failure_new(ev, FAILURE_LOAD, str_format(ev->arena, "%s/%s.so", folder, name));
+    failure_new(ev, FAILURE_LOAD,
+                path_join(ev->arena, folder, str_format(ev->arena, "%s.%s", name, on_windows(ev) ? "pyd" : "so")));
     return NONE;
 }
 
@@ -227,7 +228,7 @@ static struct value imported_module(struct evaluator *ev, const struct arguments
     if (!top || finder_is_builtin(ev, top) || map_get(&ev->modules, top))
         return UNKNOWN;
     struct spot spot = finder_locate(ev, NULL, top);
-    return !spot.kind || str_has(spot.file, "-packages/") ? UNSET : UNKNOWN;
+    return !spot.kind || spot_is_in_site(spot) ? UNSET : UNKNOWN;
 }
 
 static struct value modules_get(struct evaluator *ev, const struct arguments *arguments)

@@ -53,6 +53,8 @@ static void open_row(struct evaluator *ev, const struct row *row, const struct p
 
 void late_loads_open(struct evaluator *ev)
 {
+    if (on_windows(ev)) /* the rows name Linux's libraries */
+        return;
     table rows = table_parse(ev->arena, data_python_loads);
     EACH (row, &rows) {
         const struct py_module *module = map_get(&ev->modules, row_get(row, "module"));

@@ -1,9 +1,9 @@
 /* The parts of the standard library, and of a few packages, that are written here rather than followed. */
 #include "collect/python/evaluator/evaluator.h"
 
-static const struct model *const tables[] = {builtin_models,   reflection_models, text_models,
-                                             container_models, path_models,       system_models,
-                                             importlib_models, metadata_models,   native_models};
+static const struct model *const tables[] = {builtin_models, reflection_models, text_models,      container_models,
+                                             path_models,    system_models,     importlib_models, metadata_models,
+                                             native_models,  environ_models,    windows_models};
 
 struct value model_first_argument(struct evaluator *ev, const struct arguments *arguments)
 {
@@ -112,7 +112,7 @@ bool is_model_instance(struct value value, const char *class)
 bool models_cover(const char *module)
 {
     return str_has_word(
-        "os posixpath site importlib importlib.util importlib.machinery importlib.abc importlib.resources "
+        "os posixpath ntpath site importlib importlib.util importlib.machinery importlib.abc importlib.resources "
         "importlib.metadata pathlib platform sysconfig glob pkgutil imp __future__",
         module);
 }
@@ -152,6 +152,8 @@ static void install_builtins(struct evaluator *ev, struct py_module *module)
         set_class(ev, module, builtin_classes[i][0], builtin_classes[i][0]);
     set_class(ev, module, "IOError", "OSError");
     set_class(ev, module, "EnvironmentError", "OSError");
+    if (on_windows(ev))
+        set_class(ev, module, "WindowsError", "OSError");
     set_class(ev, module, "frozenset", "set");
     models_set(ev, &module->scope, "None", NONE);
     models_set(ev, &module->scope, "True", value_bool(true));
@@ -167,16 +169,22 @@ static void install_classes(struct evaluator *ev, struct py_module *module)
                                              {"pathlib", "PurePath", "Path"},
                                              {"pathlib", "PosixPath", "Path"},
                                              {"pathlib", "PurePosixPath", "Path"},
+                                             {"pathlib", "WindowsPath", "Path"},
+                                             {"pathlib", "PureWindowsPath", "Path"},
+                                             {"ctypes", "WinDLL", "CDLL"},
+                                             {"ctypes", "OleDLL", "CDLL"},
                                              {"abc", "ABC", "object"},
                                              {"importlib.abc", "MetaPathFinder", "object"},
                                              {"importlib.abc", "Loader", "object"},
                                              {"importlib.metadata", "PackageNotFoundError", "PackageNotFoundError"}};
     for (size_t i = 0; i < COUNT(classes); i++)
-        if (str_eq(module->name, classes[i][0]))
+        if (str_eq(module->name, classes[i][0]) && !str_has(classes[i][1], on_windows(ev) ? "Posix" : "Windows"))
             set_class(ev, module, classes[i][1], classes[i][2]);
     if (str_eq(module->name, "ctypes")) {
         models_set(ev, &module->scope, "cdll", model_instance(ev, "LibraryLoader", UNSET));
         models_set(ev, &module->scope, "pydll", model_instance(ev, "LibraryLoader", UNSET));
+        models_set(ev, &module->scope, "windll", model_instance(ev, "LibraryLoader", UNSET));
+        models_set(ev, &module->scope, "oledll", model_instance(ev, "LibraryLoader", UNSET));
     }
 }
 
@@ -205,7 +213,7 @@ void models_install(struct evaluator *ev, struct py_module *module)
     if (str_eq(name, "builtins"))
         install_builtins(ev, module);
     if (module->is_standard || str_has_word("cffi.api _cffi_backend numpy.ctypeslib pkg_resources", name))
-        bind_models(ev, str_eq(name, "posixpath") ? "os.path" : name, &module->scope);
+        bind_models(ev, str_eq(name, on_windows(ev) ? "ntpath" : "posixpath") ? "os.path" : name, &module->scope);
     if (module->is_standard) {
         install_classes(ev, module);
         models_install_constants(ev, module);

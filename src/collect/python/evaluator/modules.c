@@ -1,5 +1,4 @@
 /* sys.modules, and what happens when a module is imported for the first time. */
-#include "base/path.h"
 #include "base/version.h"
 #include "collect/frameworks/framework.h"
 #include "collect/python/evaluator/evaluator.h"
@@ -18,8 +17,7 @@ struct py_module *module_new(struct evaluator *ev, const char *name, struct spot
     const struct py_module *top = map_get(&ev->modules, module->top);
     module->is_framework = top && top->is_framework;
     module->gets_patience = str_eq(module->top, ev->dl->patient_with);
-    module->is_standard = spot.file && ev->python->standard_library &&
-                          path_within(spot.file, ev->python->standard_library) && !str_has(spot.file, "-packages/");
+    module->is_standard = spot.file && python_has_as_standard(arena, ev->python, spot.file);
     module->scope.is_open = spot.kind != SPOT_SOURCE && spot.kind != SPOT_NAMESPACE;
     module->makes_modules = module->scope.is_open && spot.kind != SPOT_ZIP;
     const char *package = spot.folders.count ? name : dot ? str_copy(arena, name, (size_t)(dot - name)) : "";
@@ -92,7 +90,9 @@ static void run_source(struct evaluator *ev, struct py_module *module, const cha
 static bool load_framework(struct evaluator *ev, struct py_module *module)
 {
     struct dlopen_context dl = *ev->dl;
-    read_installation *read = module->spot.folders.count ? framework_reader(module->name) : NULL;
+    read_installation *read = module->spot.folders.count && framework_has_model(module->name, ev->python)
+                                  ? framework_reader(module->name)
+                                  : NULL;
     const struct installation *installation = read ? read(ev->host, ev->python, module->spot.folders.items[0]) : NULL;
     if (!installation)
         return true;

@@ -61,7 +61,8 @@ static const char *message_of(struct evaluator *ev, const struct load *load, siz
 const struct object *native_load(struct evaluator *ev, const char *name, const char *error_class, struct value mode)
 {
     /* A mode that is not known is taken to be the kindest. */
-    bool is_global = mode.type == VALUE_UNKNOWN || (value_is_number(mode) && mode.integer & MODE_GLOBAL);
+    bool is_global =
+        !on_windows(ev) && (mode.type == VALUE_UNKNOWN || (value_is_number(mode) && mode.integer & MODE_GLOBAL));
     bool is_lazy = str_eq(error_class, "ImportError") && value_is_number(mode) && !(mode.integer & MODE_NOW);
     const struct load *load = process_facts(ev->dl->process);
     size_t first = load->requests.count;
@@ -71,6 +72,11 @@ const struct object *native_load(struct evaluator *ev, const char *name, const c
         str_eq(error_class, "ImportError") || exception_is_fatal(ev, exception_new(ev, error_class, NULL, NULL));
     struct dlopen_call call = {
         .need = is_needed ? NEED_START : NEED_NONE, .is_global = is_global, .binds_now = !is_lazy, .may_fail = true};
+    if (on_windows(ev)) {
+        name = path_has_folder(ev, name) ? host_absolute(ev->host, name) : name;
+        call.flags =
+            (unsigned)(value_is_number(mode) ? mode : windows_ctypes_flags(ev, value_text(name), UNSET)).integer;
+    }
     name = str_copy(ev->dl->arena, name, strlen(name));
     const struct object *object = dlopen_open(ev->dl, load->program, name, call);
     ev->steps += STEPS_A_LOAD;
@@ -87,17 +93,25 @@ const struct object *native_load(struct evaluator *ev, const char *name, const c
     struct failure *failure = failure_new(ev, FAILURE_LOAD, name);
     failure->is_global = is_global;
     failure->is_present = load->requests.items[first]->object || request_refusal(load->requests.items[first]);
+    if (on_windows(ev)) {
+        failure->dll_flags = call.flags;
+        ev->raised = windows_load_error(ev, error_class, failure);
+        return NULL;
+    }
     const char *message = message_of(ev, load, first);
     failure->lacks_library = message != NULL;
     ev->raised = exception_new(ev, error_class, message, failure);
     return NULL;
 }
 
-/* Null if it raises, if the name is not known, or if the framework's own model has dealt with it. */
-static const struct object *load_named(struct evaluator *ev, struct value name, struct value mode)
+const struct object *native_load_named(struct evaluator *ev, struct value name, struct value mode)
 {
     if (ev->far_fetched || ev->frame->module->is_framework || ev->frame->module->is_standard)
         return NULL;
+    if (name.type == VALUE_NONE && on_windows(ev)) {
+        ev->raised = exception_new(ev, "TypeError", NULL, name.failure);
+        return NULL;
+    }
     if (name.type == VALUE_NONE || (text_of_value(name) && !*name.text)) {
         if (name.type == VALUE_NONE && name.failure) /* this opens the program itself, and hides the failed search */
             name.failure->is_costly = true;
@@ -115,8 +129,8 @@ static const struct object *load_named(struct evaluator *ev, struct value name, 
 void native_load_by_unknown(struct evaluator *ev, const struct arguments *arguments)
 {
     struct value name = argument(arguments, 0, NULL);
-    bool is_file = name.type == VALUE_NONE || str_has(text_of_value(name), ".so");
-    load_named(ev, is_file ? name : UNKNOWN, argument(arguments, 1, "mode"));
+    bool is_file = text_of_value(name) ? path_is_library(ev, name.text) : name.type == VALUE_NONE && !on_windows(ev);
+    native_load_named(ev, is_file ? name : UNKNOWN, on_windows(ev) ? UNSET : argument(arguments, 1, "mode"));
 }
 
 static struct value start_library(struct evaluator *ev, const struct arguments *arguments)
@@ -125,7 +139,9 @@ static struct value start_library(struct evaluator *ev, const struct arguments *
     struct value name = argument(arguments, 1, "name");
     if (self.type != VALUE_INSTANCE || argument(arguments, 3, "handle").type > VALUE_NONE)
         return NONE;
-    self.instance->handle = load_named(ev, name, argument(arguments, 2, "mode"));
+    struct value mode = on_windows(ev) ? windows_ctypes_flags(ev, name, argument(arguments, 6, "winmode"))
+                                       : argument(arguments, 2, "mode");
+    self.instance->handle = native_load_named(ev, name, mode);
     self.instance->inner = name;
     models_set(ev, &self.instance->scope, "_name", name);
     return NONE;
@@ -143,11 +159,16 @@ static struct value find_symbol(struct evaluator *ev, const struct arguments *ar
     struct value self = argument(arguments, 0, NULL);
     const struct object *library = self.type == VALUE_INSTANCE ? self.instance->handle : NULL;
     const char *name = text_argument(arguments, 1);
+    struct value known = name && self.type == VALUE_INSTANCE ? windows_function(ev, self.instance, name) : UNSET;
+    if (known.type && on_windows(ev))
+        return known;
     if (!library || !name || str_has_word("_handle _FuncPtr", name) || str_starts(name, "__"))
         return UNKNOWN;
     ev->steps += STEPS_A_SYMBOL;
     if (process_defines(ev->dl->process, library, name))
         return OPAQUE;
+    if (library->is_system) /* it may forward the name by a way that is not followed */
+        return UNKNOWN;
     if (self.instance->inner.type == VALUE_NONE && !self.instance->inner.failure) /* a module may have added it */
         return UNKNOWN;
     struct failure *search = self.instance->inner.type == VALUE_NONE ? self.instance->inner.failure : NULL;
@@ -161,12 +182,24 @@ static struct value load_library(struct evaluator *ev, const struct arguments *a
     return open_library(ev, argument(arguments, 1, "name"), UNSET);
 }
 
+/* windll.kernel32 is the same object each time. */
+static struct value library_attribute(struct evaluator *ev, const struct arguments *arguments)
+{
+    struct value loader = argument(arguments, 0, NULL);
+    struct value library = load_library(ev, arguments);
+    if (!ev->raised && loader.type == VALUE_INSTANCE && text_argument(arguments, 1))
+        models_set(ev, &loader.instance->scope, text_argument(arguments, 1), library);
+    return library;
+}
+
 static struct value find_library(struct evaluator *ev, const struct arguments *arguments)
 {
     const char *stem = text_of_value(argument(arguments, 0, "name"));
-    const char *found = stem ? process_find_library(ev->dl->process, stem) : NULL;
     ev->steps += STEPS_A_LOAD;
     evaluator_note_effect(ev);
+    if (stem && on_windows(ev))
+        return windows_find_library(ev, stem);
+    const char *found = stem ? process_find_library(ev->dl->process, stem) : NULL;
     if (!stem || found)
         return value_text(found);
     return (struct value){.type = VALUE_NONE, .failure = failure_new(ev, FAILURE_SEARCH, stem)};
@@ -178,10 +211,11 @@ static struct value cffi_open(struct evaluator *ev, const struct arguments *argu
     struct value self = argument(arguments, 0, NULL);
     struct value name = argument(arguments, 1, "name");
     struct value flags = argument(arguments, 2, "flags");
+    flags = on_windows(ev) && !flags.type ? value_integer(0) : flags;
     bool searches = self.type == VALUE_INSTANCE && value_truth(self.instance->inner) == TRUTH_YES &&
-                    name.type == VALUE_TEXT && !strchr(name.text, '/');
-    if (!searches || strchr(name.text, '.')) {
-        load_named(ev, name, flags);
+                    name.type == VALUE_TEXT && !path_has_folder(ev, name.text);
+    if (!searches || strchr(name.text, '.') || on_windows(ev)) {
+        native_load_named(ev, name, flags);
         if (!searches || !ev->raised || ev->gave_up)
             return OPAQUE;
     }
@@ -191,7 +225,7 @@ static struct value cffi_open(struct evaluator *ev, const struct arguments *argu
     if (found.type == VALUE_NONE)
         ev->raised = first ? first : exception_new(ev, "OSError", NULL, found.failure);
     else
-        load_named(ev, found, flags);
+        native_load_named(ev, found, flags);
     return OPAQUE;
 }
 
@@ -222,7 +256,7 @@ static struct value load_operators(struct evaluator *ev, const struct arguments 
 {
     size_t first = ev->failures.count;
     struct py_module *package = ev->importing ? map_get(&ev->modules, ev->importing->top) : NULL;
-    if (load_named(ev, argument(arguments, 1, "path"), UNSET) && package)
+    if (native_load_named(ev, argument(arguments, 1, "path"), UNSET) && package)
         package->has_operators = true;
     for (size_t i = first; i < ev->failures.count; i++)
         ev->failures.items[i]->is_operators = true;
@@ -238,6 +272,8 @@ static struct value numpy_load(struct evaluator *ev, const struct arguments *arg
         return open_library(ev, UNKNOWN, UNSET);
     const char *folder = host_is_folder(ev->host, place) ? place : path_folder(ev->arena, place);
     const char *path = strchr(name, '.') ? path_join(ev->arena, folder, name) : dlopen_extension(ev->dl, folder, name);
+    if (on_windows(ev) && !strchr(name, '.') && !host_exists(ev->host, path))
+        path = path_join(ev->arena, folder, str_format(ev->arena, "%s.dll", name));
     return open_library(ev, value_text(path), UNSET);
 }
 
@@ -263,7 +299,7 @@ const struct model native_models[] = {
     {.owner = ".CDLL", .name = "__getitem__", .call = find_symbol},
     {.owner = ".LibraryLoader", .name = "LoadLibrary", .call = load_library},
     {.owner = ".LibraryLoader", .name = "__getitem__", .call = load_library},
-    {.owner = ".LibraryLoader", .name = "__getattr__", .call = load_library},
+    {.owner = ".LibraryLoader", .name = "__getattr__", .call = library_attribute},
     {.owner = "ctypes.util", .name = "find_library", .call = find_library},
     {.owner = "cffi.api", .name = "FFI", .call = cffi_new},
     {.owner = "_cffi_backend", .name = "FFI", .call = cffi_new_compiled},

@@ -1,5 +1,4 @@
 /* Arithmetic, comparisons and subscripts, on what a package uses to choose a name or a path. */
-#include "base/path.h"
 #include "base/version.h"
 #include "collect/python/evaluator/evaluator.h"
 
@@ -53,7 +52,7 @@ struct value operate(struct evaluator *ev, enum py_token_kind op, struct value l
     }
     if (op == PY_SLASH && (left.type == VALUE_PATH || right.type == VALUE_PATH) && text_of_value(left) &&
         text_of_value(right))
-        return value_path(ev, path_join(ev->arena, left.text, right.text));
+        return value_path(ev, path_joined(ev, left.text, right.text));
     struct value known = value_is_container(left) ? left : right;
     bool joins = op == (known.type >= VALUE_SET ? PY_BAR : PY_PLUS);
     if (!value_is_container(known) || !joins ||

@@ -1,4 +1,5 @@
 /* Converts what the evaluator found to facts. Everything that is kept is copied out of the evaluator's arena. */
+#include "base/path.h"
 #include "collect/python/evaluator/evaluator.h"
 #include "loader/find_library.h"
 
@@ -58,7 +59,10 @@ void outcome_load(struct evaluator *ev, struct failure *failure, enum need need,
 {
     struct load *load = process_facts(ev->dl->process);
     size_t first = load->requests.count;
-    if (failure->kind == FAILURE_SEARCH) {
+    if (on_windows(ev) && !failure->taken_back) {
+        windows_load_again(ev, failure, kept(ev, failure->name),
+                           (struct dlopen_call){.need = need, .purpose = kept(ev, purpose)});
+    } else if (failure->kind == FAILURE_SEARCH) {
         process_note_failed_search(ev->dl->process, kept(ev, failure->name), need, kept(ev, purpose));
     } else if (failure->taken_back) {
         native_put_back(failure->taken_back);
@@ -82,7 +86,8 @@ static void add_fault(struct evaluator *ev, const struct failure *failure)
     list_add(arena, &ev->result->faults,
              NEW(arena, struct import_fault, .name = kept(ev, failure->name), .importer = file_of(ev, failure->site),
                  .line = failure->site.line, .other_build = kept(ev, other_build),
-                 .built_for = other_build ? python_of_extension(arena, other_build) : NULL,
+                 .built_for = other_build && !failure->built_for ? python_of_extension(arena, other_build)
+                                                                 : kept(ev, failure->built_for),
                  .lacking_in = failure->kind == FAILURE_NAME ? kept(ev, failure->spot.file) : NULL,
                  .chain = chain_of(ev, failure->site)));
 }
@@ -164,7 +169,10 @@ void outcome_cannot_tell(struct evaluator *ev, const char *what)
         return;
     struct unknown *unknown = NEW(arena, struct unknown, .what = kept(ev, what), .decides = true);
     unknown->command = str_words(arena, "whyload run --", " ");
-    list_add(arena, &unknown->command, ev->python->wrapper ? ev->python->wrapper : load->program->path);
+    list_add(arena, &unknown->command,
+             ev->python->wrapper ? ev->python->wrapper
+             : on_windows(ev)    ? ev->python->program
+                                 : load->program->path);
     if (ev->target)
         list_add(arena, &unknown->command, "-c");
     list_add(arena, &unknown->command, ev->target ? str_format(arena, "import %s", ev->target) : ev->script);
@@ -196,7 +204,7 @@ static bool is_costly(const struct failure *failure)
     if (failure->is_costly || (failure->is_operators && failure->is_present))
         return true;
     return failure->kind == FAILURE_LOAD && failure->is_present && failure->catcher && !failure->taken_back &&
-           str_eq(failure->catcher->top, asker->top) && strchr(failure->name, '/');
+           str_eq(failure->catcher->top, asker->top) && path_name(failure->name) != failure->name;
 }
 
 void outcome_warnings(struct evaluator *ev)

@@ -1,9 +1,79 @@
 /* os.path, pathlib and glob, on the files of the host. */
+#include "base/letter_case.h"
 #include "base/path.h"
 #include "collect/python/evaluator/evaluator.h"
 #include "host/folder.h"
 
 enum { STEPS_A_LOOK = 20, STEPS_A_PATTERN = 500 };
+
+const char *path_slashes(const struct evaluator *ev)
+{
+    return on_windows(ev) ? "\\/" : "/";
+}
+
+bool path_has_folder(const struct evaluator *ev, const char *path)
+{
+    return strpbrk(path, path_slashes(ev)) != NULL;
+}
+
+static bool is_slash(const struct evaluator *ev, char character)
+{
+    return character == '/' || (character == '\\' && on_windows(ev));
+}
+
+/* Of "C:" or "\\server\share", on Windows. */
+static size_t drive_length(struct evaluator *ev, const char *path)
+{
+    if (!on_windows(ev) || !*path)
+        return 0;
+    return path[1] == ':' ? 2 : path_is_windows(path) ? strlen(path_root(ev->arena, path)) : 0;
+}
+
+static const char *name_of(struct evaluator *ev, const char *path)
+{
+    const char *start = path + drive_length(ev, path);
+    const char *name = start + strlen(start);
+    while (name > start && !is_slash(ev, name[-1]))
+        name--;
+    return name;
+}
+
+bool path_is_library(const struct evaluator *ev, const char *path)
+{
+    return on_windows(ev) ? case_ends(path, ".dll") || case_ends(path, ".pyd") : str_has(path_name(path), ".so");
+}
+
+/* pathlib drops empty parts and single dots. */
+struct value value_path(struct evaluator *ev, const char *text)
+{
+    if (value_text(text).type == VALUE_UNKNOWN)
+        return UNKNOWN;
+    const char *slash = on_windows(ev) ? "\\" : "/";
+    size_t drive = drive_length(ev, text);
+    string_list all = str_words(ev->arena, text + drive, path_slashes(ev));
+    string_list parts = {0};
+    EACH (part, &all)
+        if (!str_eq(part, "."))
+            list_add(ev->arena, &parts, part);
+    const char *start = is_slash(ev, text[drive]) ? slash : parts.count || drive ? "" : ".";
+    return (struct value){
+        .type = VALUE_PATH,
+        .text = str_format(ev->arena, "%.*s%s%s", (int)drive, text, start, strings_join(ev->arena, &parts, slash))};
+}
+
+const char *path_joined(struct evaluator *ev, const char *path, const char *name)
+{
+    size_t length = strlen(path);
+    size_t drive = drive_length(ev, path);
+    if (length > LONGEST_TEXT)
+        return NULL;
+    if (!length || drive_length(ev, name))
+        return name;
+    if (is_slash(ev, *name))
+        return str_format(ev->arena, "%.*s%s", (int)drive, path, name);
+    bool has_end = is_slash(ev, path[length - 1]) || (length == 2 && drive == 2);
+    return str_format(ev->arena, "%s%s%s", path, has_end ? "" : on_windows(ev) ? "\\" : "/", name);
+}
 
 /* A path for a path, and a string for a string. */
 static struct value like(struct evaluator *ev, struct value model, const char *text)
@@ -16,10 +86,7 @@ static const char *joined(struct evaluator *ev, const struct arguments *argument
     const char *path = arguments->is_open ? NULL : "";
     EACH (part, &arguments->plain) {
         const char *text = text_of_value(part);
-        if (!text || !path || strlen(path) > LONGEST_TEXT)
-            return NULL;
-        path =
-            *text == '/' || !*path ? text : str_format(ev->arena, "%s%s%s", path, str_ends(path, "/") ? "" : "/", text);
+        path = text && path ? path_joined(ev, path, text) : NULL;
     }
     return path;
 }
@@ -36,15 +103,15 @@ static struct value new_path(struct evaluator *ev, const struct arguments *argum
 
 static const char *folder_of(struct evaluator *ev, const char *path)
 {
-    const char *end = path_name(path);
-    while (end > path + 1 && end[-1] == '/')
+    const char *end = name_of(ev, path);
+    while (end > path + drive_length(ev, path) + 1 && is_slash(ev, end[-1]))
         end--;
     return str_copy(ev->arena, path, (size_t)(end - path));
 }
 
-static const char *suffix_of(const char *path)
+static const char *suffix_of(struct evaluator *ev, const char *path)
 {
-    const char *name = path_name(path);
+    const char *name = name_of(ev, path);
     const char *dot = strrchr(name + strspn(name, "."), '.');
     return dot ? dot : name + strlen(name);
 }
@@ -57,9 +124,8 @@ static struct value folder(struct evaluator *ev, const struct arguments *argumen
 
 static struct value name(struct evaluator *ev, const struct arguments *arguments)
 {
-    (void)ev;
     const char *path = text_argument(arguments, 0);
-    return value_text(path ? path_name(path) : NULL);
+    return value_text(path ? name_of(ev, path) : NULL);
 }
 
 static struct value split(struct evaluator *ev, const struct arguments *arguments)
@@ -72,8 +138,8 @@ static struct value split_suffix(struct evaluator *ev, const struct arguments *a
     const char *path = text_argument(arguments, 0);
     if (!path)
         return UNKNOWN;
-    return container_pair(ev, value_text(str_copy(ev->arena, path, (size_t)(suffix_of(path) - path))),
-                          value_text(suffix_of(path)));
+    return container_pair(ev, value_text(str_copy(ev->arena, path, (size_t)(suffix_of(ev, path) - path))),
+                          value_text(suffix_of(ev, path)));
 }
 
 static const char *absolute_path(struct evaluator *ev, const char *path)
@@ -89,7 +155,31 @@ static struct value absolute(struct evaluator *ev, const struct arguments *argum
 static struct value normal(struct evaluator *ev, const struct arguments *arguments)
 {
     const char *path = text_argument(arguments, 0);
-    return str_starts(path, "/") ? absolute(ev, arguments) : value_text(str_has(path, "/") ? NULL : path);
+    if (path && (on_windows(ev) ? path_is_windows(path) : *path == '/'))
+        return absolute(ev, arguments);
+    return value_text(path && !path_has_folder(ev, path) ? path : NULL);
+}
+
+static struct value normal_case(struct evaluator *ev, const struct arguments *arguments)
+{
+    const char *path = text_argument(arguments, 0);
+    if (!on_windows(ev))
+        return argument(arguments, 0, NULL);
+    return value_text(path ? case_fold(ev->arena, path_with_backslashes(ev->arena, path)) : NULL);
+}
+
+static struct value split_drive(struct evaluator *ev, const struct arguments *arguments)
+{
+    const char *path = text_argument(arguments, 0);
+    size_t drive = path ? drive_length(ev, path) : 0;
+    return path ? container_pair(ev, value_text(str_copy(ev->arena, path, drive)), value_text(path + drive)) : UNKNOWN;
+}
+
+static struct value as_posix(struct evaluator *ev, const struct arguments *arguments)
+{
+    const char *path = text_argument(arguments, 0);
+    string_list parts = str_split(ev->arena, path, path_slashes(ev));
+    return value_text(path ? strings_join(ev->arena, &parts, "/") : NULL);
 }
 
 static struct value real(struct evaluator *ev, const struct arguments *arguments)
@@ -121,9 +211,8 @@ static struct value expand_user(struct evaluator *ev, const struct arguments *ar
 
 static struct value is_absolute(struct evaluator *ev, const struct arguments *arguments)
 {
-    (void)ev;
     const char *path = text_argument(arguments, 0);
-    return path ? value_bool(*path == '/') : UNKNOWN;
+    return path ? value_bool(on_windows(ev) ? path_is_windows(path) : *path == '/') : UNKNOWN;
 }
 
 static struct value test_file(struct evaluator *ev, const struct arguments *arguments,
@@ -133,9 +222,10 @@ static struct value test_file(struct evaluator *ev, const struct arguments *argu
     ev->steps += STEPS_A_LOOK;
     if (!path || str_starts(path, "/proc/") || str_starts(path, "/dev/")) /* these differ by process */
         return UNKNOWN;
-    bool holds = test(ev->host, path);
+    bool holds = *path && test(ev->host, path);
     /* A package that searches for its library by itself raises an error without any failed load. */
-    if (!holds && *path == '/' && test != host_is_folder && str_has(path_name(path), ".so") &&
+    bool is_modelled = on_windows(ev) && ev->frame->module && ev->frame->module->is_framework;
+    if (!holds && path_is_absolute(path) && test != host_is_folder && path_is_library(ev, path) && !is_modelled &&
         !host_exists(ev->host, path))
         failure_new(ev, FAILURE_LOAD, path);
     return value_bool(holds);
@@ -170,7 +260,7 @@ static struct value matches(struct evaluator *ev, const char *pattern, struct va
 {
     enum { MOST_WILD_FOLDERS = 2 };
     size_t wild = 0;
-    string_list parts = str_words(ev->arena, pattern, "/");
+    string_list parts = str_words(ev->arena, pattern, path_slashes(ev));
     EACH (part, &parts)
         wild += strpbrk(part, "*?[") != NULL;
     if (!pattern || str_has(pattern, "**") || wild > MOST_WILD_FOLDERS)
@@ -197,9 +287,10 @@ static struct value glob_below(struct evaluator *ev, const struct arguments *arg
 
 static struct value fits_pattern(struct evaluator *ev, const struct arguments *arguments)
 {
-    (void)ev;
     const char *text = text_argument(arguments, 0);
     const char *pattern = text_argument(arguments, 1);
+    if (text && pattern && on_windows(ev))
+        return value_bool(host_name_matches(ev->host, pattern, text));
     return text && pattern ? value_bool(fnmatch(pattern, text, FNM_NOESCAPE) == 0) : UNKNOWN;
 }
 
@@ -214,8 +305,8 @@ static struct value with_suffix(struct evaluator *ev, const struct arguments *ar
 {
     const char *path = text_argument(arguments, 0);
     const char *suffix = text_argument(arguments, 1);
-    return value_path(ev, path && suffix ? str_format(ev->arena, "%.*s%s", (int)(suffix_of(path) - path), path, suffix)
-                                         : NULL);
+    return value_path(
+        ev, path && suffix ? str_format(ev->arena, "%.*s%s", (int)(suffix_of(ev, path) - path), path, suffix) : NULL);
 }
 
 static struct value current_folder(struct evaluator *ev, const struct arguments *arguments)
@@ -237,20 +328,20 @@ struct value path_attribute(struct evaluator *ev, const char *path, const char *
     if (str_eq(name, "parent"))
         return value_path(ev, folder_of(ev, path));
     if (str_eq(name, "name") || str_eq(name, "suffix"))
-        return value_text(str_eq(name, "name") ? path_name(path) : suffix_of(path));
+        return value_text(str_eq(name, "name") ? name_of(ev, path) : suffix_of(ev, path));
     if (str_eq(name, "stem"))
-        return value_text(str_copy(ev->arena, path_name(path), (size_t)(suffix_of(path) - path_name(path))));
+        return value_text(str_copy(ev->arena, name_of(ev, path), (size_t)(suffix_of(ev, path) - name_of(ev, path))));
     if (str_eq(name, "suffixes")) {
         struct value suffixes = container_new(ev, VALUE_LIST);
-        for (const char *dot = strchr(path_name(path) + strspn(path_name(path), "."), '.'); dot;
+        for (const char *dot = strchr(name_of(ev, path) + strspn(name_of(ev, path), "."), '.'); dot;
              dot = strchr(dot + 1, '.'))
             container_add(ev, suffixes, value_text(str_copy(ev->arena, dot, 1 + strcspn(dot + 1, "."))));
         return suffixes;
     }
-    if (!str_eq(name, "parents") || *path != '/')
+    if (!str_eq(name, "parents") || !path_is_absolute(path))
         return UNKNOWN;
     struct value parents = container_new(ev, VALUE_TUPLE);
-    for (; path[1]; ev->steps += STEPS_A_LOOK)
+    for (; !path_is_root(path); ev->steps += STEPS_A_LOOK)
         container_add(ev, parents, value_path(ev, path = folder_of(ev, path)));
     return parents;
 }
@@ -262,7 +353,9 @@ const struct model path_models[] = {{.owner = "os.path", .name = "join", .call =
                                     {.owner = "os.path", .name = "splitext", .call = split_suffix},
                                     {.owner = "os.path", .name = "abspath", .call = absolute},
                                     {.owner = "os.path", .name = "normpath", .call = normal},
-                                    {.owner = "os.path", .name = "normcase", .call = model_first_argument},
+                                    {.owner = "os.path", .name = "normcase", .call = normal_case},
+                                    {.owner = "os.path", .name = "splitdrive", .call = split_drive},
+                                    {.owner = ".Path", .name = "as_posix", .call = as_posix},
                                     {.owner = "os.path", .name = "realpath", .call = real},
                                     {.owner = "os.path", .name = "expanduser", .call = expand_user},
                                     {.owner = "os.path", .name = "isabs", .call = is_absolute},

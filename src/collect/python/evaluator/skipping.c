@@ -51,7 +51,7 @@ void evaluator_note_effect(struct evaluator *ev)
 static bool is_work_of_script(const struct evaluator *ev, const struct function *function)
 {
     return !ev->target && ev->importing && !ev->importing->imported_at.module &&
-           str_has(function->module->spot.file, "-packages/");
+           spot_is_in_site(function->module->spot);
 }
 
 bool function_is_worth_running(struct evaluator *ev, struct function *function)

@@ -2,6 +2,7 @@
  * makes the trees so many that they are dropped from time to time. */
 #include "collect/python/evaluator/evaluator.h"
 #include "collect/python/evaluator/import.h"
+#include "collect/python/launcher.h"
 #include "formats/text.h"
 
 enum { LARGEST_SOURCE = 16 << 20, MOST_KEPT = 48 << 20 };
@@ -33,6 +34,9 @@ void python_sources_trim(struct catalog *catalog)
 /* The text lasts until the next call. */
 static const char *read_source(struct python_sources *sources, struct host *host, struct found found)
 {
+    const struct script_launcher *launcher = found.node ? script_launcher_read(host, found.real_path) : NULL;
+    if (launcher)
+        return text_decode(sources->scratch, launcher->script);
     int error = 0;
     struct host_file *file = host_open_found(host, found, &error);
     if (!file || file->source.size > LARGEST_SOURCE)

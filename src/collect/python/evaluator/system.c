@@ -1,14 +1,20 @@
-/* What sys, os, platform and sysconfig say of CPython on Linux. */
+/* What sys, os, platform and sysconfig say of CPython on Linux and on Windows. */
 #include "base/path.h"
 #include "collect/python/evaluator/evaluator.h"
+#include "collect/python/interpreter.h"
+#include "collect/python/site.h"
 #include "host/command.h"
 
 #include <stdlib.h>
 
 static const char *machine_of(const struct evaluator *ev)
 {
-    const char *machine = process_facts(ev->dl->process)->machine;
-    return str_eq(machine, "x86-64") ? "x86_64" : str_eq(machine, "aarch64") ? machine : NULL;
+    return python_machine_name(process_facts(ev->dl->process)->machine, on_windows(ev));
+}
+
+static bool is_32_bit(const struct evaluator *ev)
+{
+    return str_eq(ev->python->windows_tag, "win32");
 }
 
 static int64_t minor_of(const struct evaluator *ev)
@@ -19,7 +25,7 @@ static int64_t minor_of(const struct evaluator *ev)
 
 static const char *abi_of(struct evaluator *ev)
 {
-    if (!machine_of(ev) || ev->python->version[0] != '3')
+    if (!machine_of(ev) || ev->python->version[0] != '3' || on_windows(ev))
         return NULL;
     return str_format(ev->arena, "cpython-3%d%s-%s-linux-%s", (int)minor_of(ev),
                       ev->python->is_free_threaded ? "t"
@@ -30,81 +36,15 @@ static const char *abi_of(struct evaluator *ev)
 
 static struct value extension_suffix(struct evaluator *ev)
 {
+    if (on_windows(ev))
+        return value_text(python_own_suffix(ev->arena, ev->python));
     return value_text(abi_of(ev) ? str_format(ev->arena, ".%s.so", abi_of(ev)) : NULL);
-}
-
-static struct value variable(struct evaluator *ev, struct value name)
-{
-    struct value changed = name.type == VALUE_TEXT ? scope_get(&ev->variables, name_for(ev, name.text)) : UNKNOWN;
-    if (changed.type)
-        return changed.type == VALUE_NONE ? UNSET : changed;
-    const char *text = host_getenv(ev->host, name.text);
-    return text ? value_text(text) : UNSET;
-}
-
-static struct value get_variable_at(struct evaluator *ev, const struct arguments *arguments, size_t place)
-{
-    struct value value = variable(ev, argument(arguments, place, "key"));
-    struct value fallback = argument(arguments, place + 1, "default");
-    return value.type ? value : fallback.type ? fallback : NONE;
-}
-
-static struct value get_variable(struct evaluator *ev, const struct arguments *arguments)
-{
-    return get_variable_at(ev, arguments, 0);
-}
-
-static struct value environment_get(struct evaluator *ev, const struct arguments *arguments)
-{
-    return get_variable_at(ev, arguments, 1);
-}
-
-static struct value environment_item(struct evaluator *ev, const struct arguments *arguments)
-{
-    struct value value = variable(ev, argument(arguments, 1, NULL));
-    return value.type ? value : raise_if_expected(ev, "KeyError");
-}
-
-static struct value environment_has(struct evaluator *ev, const struct arguments *arguments)
-{
-    struct value value = variable(ev, argument(arguments, 1, NULL));
-    return value.type == VALUE_UNKNOWN ? UNKNOWN : value_bool(value.type != VALUE_UNSET);
-}
-
-static void set_variable(struct evaluator *ev, struct value name, struct value value)
-{
-    if (name.type != VALUE_TEXT)
-        return;
-    struct value old = variable(ev, name);
-    scope_force(ev, &ev->variables, name_for(ev, name.text), old.type ? old : NONE); /* for a branch to go back to */
-    scope_set(ev, &ev->variables, name_for(ev, name.text), value);
-}
-
-static struct value environment_set(struct evaluator *ev, const struct arguments *arguments)
-{
-    set_variable(ev, argument(arguments, 1, NULL), value_text(text_argument(arguments, 2)));
-    return NONE;
-}
-
-static struct value environment_set_default(struct evaluator *ev, const struct arguments *arguments)
-{
-    struct value value = environment_get(ev, arguments);
-    set_variable(ev, argument(arguments, 1, NULL), value);
-    return value;
-}
-
-static struct value environment_pop(struct evaluator *ev, const struct arguments *arguments)
-{
-    struct value value = environment_get(ev, arguments);
-    set_variable(ev, argument(arguments, 1, NULL), NONE);
-    return value;
 }
 
 static struct value system_name(struct evaluator *ev, const struct arguments *arguments)
 {
-    (void)ev;
     (void)arguments;
-    return value_text("Linux");
+    return value_text(on_windows(ev) ? "Windows" : "Linux");
 }
 
 static struct value implementation(struct evaluator *ev, const struct arguments *arguments)
@@ -123,7 +63,11 @@ static struct value machine(struct evaluator *ev, const struct arguments *argume
 static struct value architecture(struct evaluator *ev, const struct arguments *arguments)
 {
     (void)arguments;
-    return container_pair(ev, value_text(machine_of(ev) ? "64bit" : NULL), UNKNOWN);
+    return container_pair(ev,
+                          value_text(machine_of(ev)  ? "64bit"
+                                     : is_32_bit(ev) ? "32bit"
+                                                     : NULL),
+                          value_text(on_windows(ev) ? "WindowsPE" : NULL));
 }
 
 static struct value c_library(struct evaluator *ev, const struct arguments *arguments)
@@ -158,12 +102,16 @@ static struct value configuration(struct evaluator *ev, const struct arguments *
         return ev->python->is_free_threaded ? value_integer(1) : minor_of(ev) >= 13 ? value_integer(0) : NONE;
     if (str_eq(name, "EXT_SUFFIX"))
         return extension_suffix(ev);
+    if (on_windows(ev))
+        return value_text(str_eq(name, "userbase") ? python_user_base(ev->host) : NULL);
     return value_text(str_eq(name, "SHLIB_SUFFIX") ? ".so" : str_eq(name, "SOABI") ? abi_of(ev) : NULL);
 }
 
 /* Only a venv's layout is certain. */
 static const char *own_site(struct evaluator *ev)
 {
+    if (on_windows(ev))
+        return path_join(ev->arena, ev->python->prefix, "Lib/site-packages");
     const char *site =
         str_format(ev->arena, "%s/lib/%s/site-packages", ev->python->prefix, path_name(ev->python->standard_library));
     return strings_have(&ev->python->path, site) ? site : NULL;
@@ -176,6 +124,9 @@ static struct value install_paths(struct evaluator *ev, const struct arguments *
     container_put(ev, paths, value_text("purelib"), value_text(site));
     container_put(ev, paths, value_text("platlib"), value_text(site));
     container_put(ev, paths, value_text("data"), value_text(site ? ev->python->prefix : NULL));
+    if (site && on_windows(ev))
+        container_put(ev, paths, value_text("scripts"),
+                      value_text(path_join(ev->arena, ev->python->prefix, "Scripts")));
     return paths;
 }
 
@@ -190,8 +141,11 @@ static struct value site_folders(struct evaluator *ev, const struct arguments *a
 {
     (void)arguments;
     struct value folders = container_new(ev, VALUE_LIST);
+    const char *user = on_windows(ev) ? python_user_site(ev->host, ev->python) : NULL;
+    if (on_windows(ev))
+        container_add(ev, folders, value_text(ev->python->prefix));
     EACH (folder, &ev->python->path)
-        if (str_ends(folder, "-packages") && !str_has(folder, "/.local/lib/"))
+        if (str_ends(folder, "-packages") && !str_has(folder, "/.local/lib/") && !path_equal(folder, user))
             container_add(ev, folders, value_text(folder));
     return folders.container->items.count ? folders : UNKNOWN;
 }
@@ -212,12 +166,16 @@ static struct value set_dlopen_flags(struct evaluator *ev, const struct argument
 static struct value platform_tag(struct evaluator *ev, const struct arguments *arguments)
 {
     (void)arguments;
+    string_list parts = str_words(ev->arena, ev->python->windows_tag, "_");
+    if (parts.count)
+        return value_text(strings_join(ev->arena, &parts, "-"));
     return value_text(machine_of(ev) ? str_format(ev->arena, "linux-%s", machine_of(ev)) : NULL);
 }
 
 static struct value size_of(struct evaluator *ev, const struct arguments *arguments)
 {
-    return str_eq(text_argument(arguments, 0), "P") && machine_of(ev) ? value_integer(8) : UNKNOWN;
+    bool is_known = str_eq(text_argument(arguments, 0), "P") && (machine_of(ev) || is_32_bit(ev));
+    return is_known ? value_integer(is_32_bit(ev) ? 4 : 8) : UNKNOWN;
 }
 
 static struct value which(struct evaluator *ev, const struct arguments *arguments)
@@ -280,15 +238,16 @@ static void install_sys(struct evaluator *ev, struct scope *scope)
     models_set(ev, scope, "hexversion",
                value_integer(major << 24 | minor_of(ev) << 16 | 0xfff0)); /* its latest patch */
     models_set(ev, scope, "implementation", kind);
-    models_set(ev, scope, "platform", value_text(major == 2 ? "linux2" : "linux"));
+    models_set(ev, scope, "platform", value_text(on_windows(ev) ? "win32" : major == 2 ? "linux2" : "linux"));
     models_set(ev, scope, "byteorder", value_text("little"));
-    models_set(ev, scope, "maxsize", machine_of(ev) ? value_integer(INT64_MAX) : UNKNOWN);
+    models_set(ev, scope, "maxsize",
+               machine_of(ev)  ? value_integer(INT64_MAX)
+               : is_32_bit(ev) ? value_integer(INT32_MAX)
+                               : UNKNOWN);
     models_set(ev, scope, "prefix", value_text(python->prefix));
     models_set(ev, scope, "exec_prefix", value_text(python->prefix));
-    models_set(ev, scope, "base_prefix",
-               value_text(python->standard_library
-                              ? path_folder(ev->arena, path_folder(ev->arena, python->standard_library))
-                              : NULL));
+    models_set(ev, scope, "base_prefix", value_text(python_base_prefix(ev->arena, python)));
+    models_set(ev, scope, "base_exec_prefix", value_text(python_base_prefix(ev->arena, python)));
     models_set(ev, scope, "executable", value_text(path_join(ev->arena, ev->host->cwd, python->program)));
     models_set(ev, scope, "path", container_of_texts(ev, VALUE_LIST, &python->path));
     models_set(ev, scope, "argv",
@@ -300,22 +259,48 @@ static void install_sys(struct evaluator *ev, struct scope *scope)
     models_set(ev, scope, "builtin_module_names",
                ev->builtin_modules.count ? container_of_texts(ev, VALUE_TUPLE, &ev->builtin_modules) : UNKNOWN);
     set_absent(ev, scope,
-               "frozen _MEIPASS getwindowsversion winver pypy_version_info pypy_translation_info gettotalrefcount "
+               "frozen _MEIPASS pypy_version_info pypy_translation_info gettotalrefcount "
                "getandroidapilevel real_prefix ps1 _emscripten_info oxidized");
+    set_absent(ev, scope, on_windows(ev) ? "getdlopenflags setdlopenflags" : "getwindowsversion winver");
 }
 
 static void install_separators(struct evaluator *ev, struct scope *scope)
 {
-    static const char *const texts[][2] = {
-        {"sep", "/"}, {"pathsep", ":"}, {"curdir", "."}, {"pardir", ".."}, {"extsep", "."}};
+    const char *const texts[][2] = {{"sep", on_windows(ev) ? "\\" : "/"},
+                                    {"pathsep", ev->host->os->list_separator},
+                                    {"curdir", "."},
+                                    {"pardir", ".."},
+                                    {"extsep", "."}};
     for (size_t i = 0; i < COUNT(texts); i++)
         models_set(ev, scope, texts[i][0], value_text(texts[i][1]));
 }
 
 static void install_modes(struct evaluator *ev, struct scope *scope)
 {
-    models_set(ev, scope, "RTLD_GLOBAL", value_integer(MODE_GLOBAL));
+    models_set(ev, scope, "RTLD_GLOBAL", value_integer(on_windows(ev) ? 0 : MODE_GLOBAL));
     models_set(ev, scope, "RTLD_LOCAL", value_integer(0));
+}
+
+static void install_os(struct evaluator *ev, struct scope *scope)
+{
+    struct py_module *path = module_import(ev, "os.path");
+    install_separators(ev, scope);
+    models_set(ev, scope, "name", value_text(on_windows(ev) ? "nt" : "posix"));
+    models_set(ev, scope, "path", path ? module_value(path) : UNKNOWN);
+    models_set(ev, scope, "environ", model_instance(ev, "environ", UNSET));
+    if (!on_windows(ev) || minor_of(ev) < 8)
+        set_absent(ev, scope, "add_dll_directory");
+    if (on_windows(ev)) {
+        set_absent(ev, scope,
+                   "fork uname getuid geteuid getgid register_at_fork sched_getaffinity sysconf confstr RTLD_GLOBAL "
+                   "RTLD_LOCAL RTLD_LAZY RTLD_NOW");
+        return;
+    }
+    install_modes(ev, scope);
+    models_set(ev, scope, "RTLD_LAZY", value_integer(MODE_LAZY));
+    models_set(ev, scope, "RTLD_NOW", value_integer(MODE_NOW));
+    models_set(ev, scope, "fork", OPAQUE);
+    set_absent(ev, scope, "startfile O_BINARY");
 }
 
 void models_install_constants(struct evaluator *ev, struct py_module *module)
@@ -324,25 +309,19 @@ void models_install_constants(struct evaluator *ev, struct py_module *module)
     if (str_eq(module->name, "sys")) {
         install_sys(ev, scope);
     } else if (str_eq(module->name, "os")) {
-        struct py_module *path = module_import(ev, "os.path");
-        install_separators(ev, scope);
-        install_modes(ev, scope);
-        models_set(ev, scope, "RTLD_LAZY", value_integer(MODE_LAZY));
-        models_set(ev, scope, "RTLD_NOW", value_integer(MODE_NOW));
-        models_set(ev, scope, "name", value_text("posix"));
-        models_set(ev, scope, "path", path ? module_value(path) : UNKNOWN);
-        models_set(ev, scope, "environ", model_instance(ev, "environ", UNSET));
-        models_set(ev, scope, "fork", OPAQUE);
-        set_absent(ev, scope, "add_dll_directory startfile O_BINARY");
-    } else if (str_eq(module->name, "os.path") || str_eq(module->name, "posixpath")) {
+        install_os(ev, scope);
+    } else if (str_eq(module->name, "os.path") || str_eq(module->name, on_windows(ev) ? "ntpath" : "posixpath")) {
         install_separators(ev, scope);
     } else if (str_eq(module->name, "ctypes")) {
         install_modes(ev, scope);
         models_set(ev, scope, "DEFAULT_MODE", value_integer(0));
-        set_absent(ev, scope, "windll WinDLL oledll OleDLL WINFUNCTYPE WinError");
+        if (!on_windows(ev))
+            set_absent(ev, scope, "windll WinDLL oledll OleDLL WINFUNCTYPE WinError get_last_error GetLastError");
     } else if (str_eq(module->name, "importlib.machinery")) {
-        struct value suffixes = container_pair(ev, extension_suffix(ev), value_text(".abi3.so"));
-        container_add(ev, suffixes, value_text(".so"));
+        struct value suffixes =
+            container_pair(ev, extension_suffix(ev), value_text(on_windows(ev) ? ".pyd" : ".abi3.so"));
+        if (!on_windows(ev))
+            container_add(ev, suffixes, value_text(".so"));
         models_set(ev, scope, "EXTENSION_SUFFIXES", container_copy(ev, VALUE_LIST, suffixes));
     } else if (str_eq(module->name, "importlib") && ev->python->version[0] == '3') {
         /* Code counts on some other module to have imported these. */
@@ -353,14 +332,7 @@ void models_install_constants(struct evaluator *ev, struct py_module *module)
     }
 }
 
-const struct model system_models[] = {{.owner = "os", .name = "getenv", .call = get_variable},
-                                      {.owner = ".environ", .name = "get", .call = environment_get},
-                                      {.owner = ".environ", .name = "__getitem__", .call = environment_item},
-                                      {.owner = ".environ", .name = "__contains__", .call = environment_has},
-                                      {.owner = ".environ", .name = "__setitem__", .call = environment_set},
-                                      {.owner = ".environ", .name = "setdefault", .call = environment_set_default},
-                                      {.owner = ".environ", .name = "pop", .call = environment_pop},
-                                      {.owner = "platform", .name = "system", .call = system_name},
+const struct model system_models[] = {{.owner = "platform", .name = "system", .call = system_name},
                                       {.owner = "platform", .name = "python_implementation", .call = implementation},
                                       {.owner = "platform", .name = "machine", .call = machine},
                                       {.owner = "platform", .name = "architecture", .call = architecture},

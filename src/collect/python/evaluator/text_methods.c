@@ -316,7 +316,6 @@ const struct model text_models[] = {{.owner = ".str", .name = "format", .call = 
                                     {.owner = "os", .name = "fsencode", .call = encode},
                                     {.owner = "os", .name = "fsdecode", .call = decode},
                                     {.owner = "os", .name = "fspath", .call = decode},
-                                    {.owner = ".Path", .name = "as_posix", .call = decode},
                                     {.owner = ".Path", .name = "__fspath__", .call = decode},
                                     {.owner = "packaging.version", .name = "Version", .call = parse_version},
                                     {.owner = "packaging.version", .name = "parse", .call = parse_version},

@@ -8,21 +8,6 @@ struct value value_text(const char *text)
                                                               : UNKNOWN;
 }
 
-/* pathlib drops empty parts and single dots. */
-struct value value_path(struct evaluator *ev, const char *text)
-{
-    if (value_text(text).type == VALUE_UNKNOWN)
-        return UNKNOWN;
-    string_list all = str_words(ev->arena, text, "/");
-    string_list parts = {0};
-    EACH (part, &all)
-        if (!str_eq(part, "."))
-            list_add(ev->arena, &parts, part);
-    const char *start = *text == '/' ? "/" : parts.count ? "" : ".";
-    return (struct value){.type = VALUE_PATH,
-                          .text = str_format(ev->arena, "%s%s", start, strings_join(ev->arena, &parts, "/"))};
-}
-
 const char *value_as_text(struct evaluator *ev, struct value value)
 {
     if (value.type == VALUE_INTEGER)
