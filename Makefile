@@ -31,9 +31,12 @@ ZSTD := $(call links_zstd,$(CC) $(STATIC),$(if $(STATIC),$(shell $(CC) -print-fi
 with_zstd = $(1:src/formats/unzstd_none.c=$(ZSTD_SOURCE))
 
 WEB_SOURCES := $(sort $(wildcard src/web/*.c))
-SOURCES := $(filter-out $(ZSTD_SOURCE) $(WEB_SOURCES),$(sort $(shell find src -name '*.c')))
+ALL_SOURCES := $(filter-out $(ZSTD_SOURCE) $(WEB_SOURCES),$(sort $(shell find src -name '*.c')))
+LINUX_ONLY := src/host/posix/% src/trace/ptrace/%
+WINDOWS_ONLY := src/host/win32/% src/trace/untraced/%
+SOURCES := $(filter-out $(WINDOWS_ONLY),$(ALL_SOURCES))
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(if $(ZSTD),$(call with_zstd,$(SOURCES)),$(SOURCES))) $(BUILD)/data.o
-C_FILES := $(SOURCES) $(WEB_SOURCES) $(ZSTD_SOURCE) $(sort $(shell find src -name '*.h') $(shell find tests -name '*.c' 2>/dev/null))
+C_FILES := $(ALL_SOURCES) $(WEB_SOURCES) $(ZSTD_SOURCE) $(sort $(shell find src -name '*.h') $(shell find tests -name '*.c' 2>/dev/null))
 VENV := $(CACHE)/venv
 PYTEST := WHYLOAD=$(abspath $(BUILD)/whyload) WHYLOAD_CACHE=$(CACHE) $(VENV)/bin/python -m pytest
 
@@ -58,10 +61,11 @@ $(BUILD)/compiler: FORCE
 
 # The files of data/, as C strings.
 EMBEDDING := $(shell grep -l '^EMBED' $(SOURCES))
-$(BUILD)/data.c: packaging/embed.sh $(EMBEDDING) $(shell find data -type f)
-	@mkdir -p $(@D)
-	@sh $< $(EMBEDDING) >$@.partial
-	@mv $@.partial $@
+DATA_SOURCES := packaging/embed.sh $(EMBEDDING) $(shell find data -type f)
+EMBED_DATA = @mkdir -p $(@D) && sh packaging/embed.sh $(EMBEDDING) >$@.partial && mv $@.partial $@
+
+$(BUILD)/data.c: $(DATA_SOURCES)
+	$(EMBED_DATA)
 
 $(BUILD)/data.o: $(BUILD)/data.c $(BUILD)/compiler
 	@echo 'compile $<'
@@ -86,17 +90,19 @@ python-tools:
 
 # The tools come first, since they may bring musl.
 test: tools
-	@$(MAKE) --no-print-directory all $(BUILD)/json_echo $(BUILD)/parse $(if $(SANITIZE),,web-if-possible)
+	@$(MAKE) --no-print-directory all $(BUILD)/json_echo $(BUILD)/parse windows-if-possible $(if $(SANITIZE),,web-if-possible)
 	$(PYTEST) -n auto --dist worksteal --ignore tests/real $(PYTEST_FLAGS)
 
 test-real: tools
-	@$(MAKE) --no-print-directory all
+	@$(MAKE) --no-print-directory all windows-if-possible
 	$(PYTEST) --no-isolation tests/real $(PYTEST_FLAGS)
 
 lint: tools
 	clang-format --dry-run --Werror $(C_FILES)
-	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P "$$(nproc)" -I{} \
+	printf '%s\n' $(filter-out $(WINDOWS_ONLY),$(filter %.c,$(C_FILES))) | xargs -P "$$(nproc)" -I{} \
 		sh tests/setup/tidy.sh '$(CACHE)' {} $(LANGUAGE) $(WARNINGS) -Wno-missing-prototypes
+	printf '%s\n' $(filter $(WINDOWS_ONLY),$(ALL_SOURCES)) | xargs -P "$$(nproc)" -I{} \
+		sh tests/setup/tidy.sh '$(CACHE)' {} --target=x86_64-w64-mingw32 $(WINDOWS_LANGUAGE) $(WARNINGS)
 	$(VENV)/bin/ruff check --no-cache .
 	$(VENV)/bin/ruff format --no-cache --check .
 	$(VENV)/bin/mypy --cache-dir $(BUILD)/mypy

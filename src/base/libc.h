@@ -1,5 +1,5 @@
-/* The one portability header. Code outside host/posix/ and trace/ptrace/ uses ISO C and the functions named here, none
- * of which calls the system. glibc, musl and WASI have them all. A Windows build must define those below. */
+/* The one portability header. Portable code uses ISO C and the functions named here, none of which calls the system.
+ * glibc, musl and WASI have them all. For Windows they are in host/win32/libc.c. */
 #pragma once
 
 #include <string.h>
@@ -8,12 +8,8 @@
 #define PRINTF_STYLE gnu_printf
 
 enum { FNM_NOESCAPE = 2, FNM_PERIOD = 4, FNM_LEADING_DIR = 8 };
-typedef void *iconv_t;
 
 int fnmatch(const char *pattern, const char *text, int flags);
-size_t iconv(iconv_t converter, char **in, size_t *in_left, char **out, size_t *out_left);
-int iconv_close(iconv_t converter);
-iconv_t iconv_open(const char *to, const char *from);
 void *memmem(const void *bytes, size_t size, const void *part, size_t part_size);
 void *memrchr(const void *bytes, int byte, size_t size);
 char *stpcpy(char *to, const char *from);
@@ -25,5 +21,4 @@ int strverscmp(const char *a, const char *b);
 #define PRINTF_STYLE printf
 
 #include <fnmatch.h>
-#include <iconv.h>
 #endif

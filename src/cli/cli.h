@@ -49,6 +49,7 @@ struct options {
     const char *torch;
     const char *jobs;
     const char *fail_on;
+    const char *refusal_on_windows; /* of an option that was given, and has no meaning there */
     string_list ignored;
     enum format format;
     struct target_platform platform; /* as far as the options give it */

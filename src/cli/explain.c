@@ -61,7 +61,7 @@ enum status command_explain(struct arena *arena, struct options *options)
     if (options->request.os.os && looks_here(options))
         return usage_error(arena, "--os describes another machine, so it cannot be used with a check of this one");
     if (!files.count && stream_is_terminal(STANDARD_INPUT))
-        (void)usage_error(arena, "paste the text, then press Ctrl-D on a line of its own");
+        (void)usage_error(arena, "paste the text, then press %s on a line of its own", terminal_end_keys);
     if (!files.count)
         list_add(arena, &files, "-");
     struct log *log = log_new(arena);

@@ -7,7 +7,7 @@ static void fit_terminal(struct report *report, enum standard_stream stream)
 {
     const char *no_colour = own_variable("NO_COLOR");
     size_t width = terminal_width(stream);
-    report->colour = !(no_colour && *no_colour) && !str_eq(own_variable("TERM"), "dumb");
+    report->colour = !(no_colour && *no_colour) && terminal_takes_escapes(stream);
     report->width = width < NARROWEST ? USUAL_WIDTH : width > WIDEST ? WIDEST : width;
 }
 

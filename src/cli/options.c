@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 #include "facts/stated.h"
+#include "host/own.h"
 
 #include <stddef.h>
 
@@ -32,6 +33,7 @@ static const struct option {
     unsigned commands;
     enum option_kind kind;
     size_t member;
+    const char *not_on_windows; /* why it has no meaning there, or null */
 } known_options[] = {
     {.name = "-m", .commands = FOR_TARGETS | FOR_EXPLAIN, .kind = OPTION_MODULE},
     {.name = "--python", .commands = FOR_SITUATIONS, .kind = OPTION_TEXT, .member = MEMBER(request.python)},
@@ -40,8 +42,16 @@ static const struct option {
     {.name = "--search", .commands = FOR_TARGETS | FOR_FINDINGS, .kind = OPTION_LIST, .member = MEMBER(request.search)},
     {.name = "--root", .commands = FOR_SITUATIONS, .kind = OPTION_TEXT, .member = MEMBER(root)},
     {.name = "--env-file", .commands = FOR_SITUATIONS, .kind = OPTION_TEXT, .member = MEMBER(env_file)},
-    {.name = "--as", .commands = FOR_SITUATIONS, .kind = OPTION_TEXT, .member = MEMBER(launcher)},
-    {.name = "--pid", .commands = FOR_SITUATIONS, .kind = OPTION_TEXT, .member = MEMBER(pid)},
+    {.name = "--as",
+     .commands = FOR_SITUATIONS,
+     .kind = OPTION_TEXT,
+     .member = MEMBER(launcher),
+     .not_on_windows = "its launchers, such as sudo and cron, are those of Unix"},
+    {.name = "--pid",
+     .commands = FOR_SITUATIONS,
+     .kind = OPTION_TEXT,
+     .member = MEMBER(pid),
+     .not_on_windows = "run whyload from that program instead, or give its variables with --env-file"},
     {.name = "--snapshot", .commands = FOR_CHECK, .kind = OPTION_TEXT, .member = MEMBER(snapshot)},
     {.name = "--driver", .commands = FOR_SITUATIONS | FOR_RUN, .kind = OPTION_DRIVER},
     {.name = "--gpu", .commands = FOR_SITUATIONS | FOR_RUN, .kind = OPTION_GPU},
@@ -62,15 +72,27 @@ static const struct option {
     {.name = "--cuda", .commands = FOR_MATCH, .kind = OPTION_CUDA},
     {.name = "--torch", .commands = FOR_MATCH, .kind = OPTION_TEXT, .member = MEMBER(torch)},
     {.name = "--all", .commands = FOR_MATCH, .kind = OPTION_FLAG, .member = MEMBER(lists_all)},
-    {.name = "--watch-all", .commands = FOR_RUN, .kind = OPTION_FLAG, .member = MEMBER(watches_all)},
+    {.name = "--watch-all",
+     .commands = FOR_RUN,
+     .kind = OPTION_FLAG,
+     .member = MEMBER(watches_all),
+     .not_on_windows = "nothing is traced there"},
     {.name = "--here", .commands = FOR_EXPLAIN, .kind = OPTION_FLAG, .member = MEMBER(joins_here)},
     {.name = "--redact", .commands = FOR_SNAPSHOT, .kind = OPTION_FLAG, .member = MEMBER(redacts)},
     {.name = "--yes", .commands = FOR_FIX | FOR_UNDO, .kind = OPTION_FLAG, .member = MEMBER(says_yes)},
     {.name = "--dry-run", .commands = FOR_FIX | FOR_UNDO, .kind = OPTION_FLAG, .member = MEMBER(is_dry_run)},
-    {.name = "--system", .commands = FOR_FIX | FOR_UNDO, .kind = OPTION_FLAG, .member = MEMBER(changes_system)},
+    {.name = "--system",
+     .commands = FOR_FIX | FOR_UNDO,
+     .kind = OPTION_FLAG,
+     .member = MEMBER(changes_system),
+     .not_on_windows = "it changes the settings of Linux's loader"},
     {.name = "--install", .commands = FOR_FIX, .kind = OPTION_FLAG, .member = MEMBER(installs)},
     {.name = "--kernel", .commands = FOR_FIX, .kind = OPTION_TEXT, .member = MEMBER(kernel)},
-    {.name = "--unit", .commands = FOR_FIX, .kind = OPTION_TEXT, .member = MEMBER(unit)},
+    {.name = "--unit",
+     .commands = FOR_FIX,
+     .kind = OPTION_TEXT,
+     .member = MEMBER(unit),
+     .not_on_windows = "there is no systemd"},
     {.name = "--list", .commands = FOR_UNDO, .kind = OPTION_FLAG, .member = MEMBER(lists_repairs)},
     {.name = "--forget", .commands = FOR_UNDO, .kind = OPTION_FLAG, .member = MEMBER(forgets)},
     {.name = "--jobs", .commands = FOR_SCAN, .kind = OPTION_TEXT, .member = MEMBER(jobs)},
@@ -219,6 +241,9 @@ static enum status parse_option(const struct parser *parser, const string_list *
     const struct option *option = find_option(parser, !is_long && !str_eq(name, "-m") ? word : name);
     if (!option)
         return STATUS_USAGE;
+    if (option->not_on_windows)
+        parser->options->refusal_on_windows =
+            str_format(parser->arena, "%s has no meaning on Windows: %s", name, option->not_on_windows);
     if (!option_takes_value(option->name))
         return value ? usage_error(parser->arena, "%s takes no value", name) : apply(parser, option, NULL);
     if (!value && *at + 1 < words->count && !str_starts(words->items[*at + 1], "--"))
@@ -265,5 +290,10 @@ enum status options_parse(struct arena *arena, enum command_bit command, const s
         else if (parse_option(&parser, words, &at) != STATUS_FINE)
             return STATUS_USAGE;
     }
+    if (options->format == FORMAT_SYSTEMD || (options->format == FORMAT_DOCKERFILE && command != FOR_EXPLAIN))
+        options->refusal_on_windows = str_format(
+            arena, "--format %s has no meaning on Windows: what it writes is for Linux", formats[options->format].name);
+    if (options->refusal_on_windows && own_os == OS_WINDOWS)
+        return usage_error(arena, "%s", options->refusal_on_windows);
     return options->wants_help || !(command & FOR_TARGETS) ? STATUS_FINE : check_combination(&parser);
 }

@@ -3,7 +3,7 @@
 #include "cli/cli.h"
 #include "cli/limits.h"
 #include "host/clock.h"
-#include "host/own.h"
+#include "host/output.h"
 
 #include <stdio.h>
 
@@ -11,7 +11,7 @@ enum { REDRAW_IN_MS = 100 };
 
 struct meter meter_start(const char *things, int delay_in_ms)
 {
-    bool is_on_terminal = stream_is_terminal(STANDARD_ERROR) && !str_eq(own_variable("TERM"), "dumb");
+    bool is_on_terminal = terminal_takes_escapes(STANDARD_ERROR);
     return (struct meter){.things = things, .is_on_terminal = is_on_terminal, .due = now_in_ms() + delay_in_ms};
 }
 
@@ -21,7 +21,9 @@ void meter_show(void *context, size_t done, size_t count)
     limits_allow_for(count);
     if (!meter->is_on_terminal || now_in_ms() < meter->due)
         return;
-    (void)fprintf(stderr, "\rchecked %zu of %zu %s\033[K", done, count, meter->things);
+    char line[128];
+    (void)snprintf(line, sizeof line, "\rchecked %zu of %zu %s\033[K", done, count, meter->things);
+    (void)output_write_to(STANDARD_ERROR, line);
     meter->due = now_in_ms() + REDRAW_IN_MS;
     meter->is_drawn = true;
 }

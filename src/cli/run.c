@@ -3,7 +3,7 @@
 #include "cli/fixing.h"
 #include "host/find.h"
 #include "host/output.h"
-#include "trace/ptrace/watch.h"
+#include "trace/watch.h"
 
 #include <errno.h>
 /* A report that cannot be written does not change the command's status. */
@@ -53,8 +53,8 @@ enum status command_run(struct arena *arena, struct options *options)
                                                                  .watches_all = options->watches_all,
                                                                  .drops_streams = !needs_streams});
     streams_survive_closed_pipe();
-    if (result.refusal)
-        usage_error(arena, "%s", result.refusal);
+    if (result.refusal || result.remark)
+        usage_error(arena, "%s", result.refusal ? result.refusal : result.remark);
     struct host afterwards; /* the command may have changed what we had read */
     host_open(&afterwards, arena, NULL);
     afterwards.environment = host.environment;

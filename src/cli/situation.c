@@ -83,8 +83,8 @@ static const char *open_place(struct arena *arena, const struct options *options
 
 static const char *prepare(struct host *host, const struct options *options)
 {
-    if (options->launcher && host_is_windows(host))
-        return "--as is for Linux's launchers, and this is Windows; save its variables, and use --env-file";
+    if (host_is_windows(host) && options->refusal_on_windows)
+        return options->refusal_on_windows;
     EACH (folder, &options->request.search)
         if (!host_is_folder(host, folder))
             return str_format(host->arena, "--search %s: %s", folder,

@@ -3,7 +3,6 @@
 #include "base/unicode.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <strings.h>
 
 bool text_is_utf16(struct bytes start)
@@ -20,29 +19,27 @@ bool text_lacks_utf16_mark(struct bytes start)
     return zeros == 4 && (!(units & 0x00ff00ff00ff00ffU) || !(units & 0xff00ff00ff00ff00U));
 }
 
-/* A static glibc has UCS-2 built in, but would load UTF-16 from a library, which may be what is broken here. So iconv
- * stops at a surrogate, and the pair is joined as in JSON. */
-size_t text_from_utf16(struct arena *arena, struct bytes *rest, bool is_big_endian, char *out, size_t room)
+static uint32_t unit_at(const uint8_t *bytes, bool is_big_endian)
 {
-    iconv_t converter = iconv_open("UTF-8", is_big_endian ? "UCS-2BE" : "UCS-2LE");
-    if ((intptr_t)converter == -1)
-        arena_run_out(arena);
-    char *in = (char *)rest->data;
-    size_t left = rest->size;
-    char *end = out;
-    while (iconv(converter, &in, &left, &end, &room) == SIZE_MAX && errno == EILSEQ && left >= 4 && room >= 4) {
-        const uint8_t *high = (const uint8_t *)in + !is_big_endian;
-        const uint8_t *low = (const uint8_t *)in + is_big_endian;
-        uint32_t pair = utf16_join((uint32_t)high[0] << 8 | low[0], (uint32_t)high[2] << 8 | low[2]);
-        size_t length = utf8_write(pair ? pair : '?', end);
-        end += length;
-        room -= length;
-        in += pair ? 4 : 2;
-        left -= pair ? 4 : 2;
+    return (uint32_t)bytes[!is_big_endian] << 8 | bytes[is_big_endian];
+}
+
+/* Not iconv: Windows has none, and a static glibc would load a library for it, which may be what is broken here. */
+size_t text_from_utf16(struct bytes *rest, bool is_big_endian, char *out, size_t room)
+{
+    enum { LONGEST_CHARACTER = 4, SURROGATE_MASK = 0xf800, SURROGATE = 0xd800 };
+    size_t length = 0;
+    while (rest->size >= 2 && room - length >= LONGEST_CHARACTER) {
+        uint32_t unit = unit_at(rest->data, is_big_endian);
+        bool is_half = (unit & SURROGATE_MASK) == SURROGATE;
+        if (is_half && rest->size < 4)
+            break;
+        uint32_t pair = is_half ? utf16_join(unit, unit_at(rest->data + 2, is_big_endian)) : 0;
+        length += utf8_write(pair ? pair : is_half ? '?' : unit, out + length);
+        size_t used = pair ? 4 : 2;
+        *rest = (struct bytes){.data = rest->data + used, .size = rest->size - used};
     }
-    iconv_close(converter);
-    *rest = (struct bytes){.data = (const uint8_t *)in, .size = left};
-    return (size_t)(end - out);
+    return length;
 }
 
 bool text_may_follow(struct bytes start)
@@ -69,7 +66,7 @@ const char *text_decode(struct arena *arena, struct bytes file)
 {
     if (text_is_utf16(file)) {
         char *utf8 = arena_alloc(arena, 2 * file.size);
-        size_t length = text_from_utf16(arena, &file, file.data[0] == 0xfe, utf8, 2 * file.size);
+        size_t length = text_from_utf16(&file, file.data[0] == 0xfe, utf8, 2 * file.size);
         file = (struct bytes){.data = (const uint8_t *)utf8, .size = length};
     }
     if (bytes_start_with(file, "\xef\xbb\xbf"))

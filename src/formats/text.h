@@ -11,7 +11,7 @@ bool text_is_utf16(struct bytes start);
 /* Whether every other one of its first eight bytes is a NUL. This only chooses the words of a refusal. */
 bool text_lacks_utf16_mark(struct bytes start);
 /* Writes UTF-8, and returns its length. `rest` keeps what did not fit, and a character that is cut short. */
-size_t text_from_utf16(struct arena *arena, struct bytes *rest, bool is_big_endian, char *out, size_t room);
+size_t text_from_utf16(struct bytes *rest, bool is_big_endian, char *out, size_t room);
 
 /* UTF-16 becomes UTF-8, a byte-order mark goes, and lines end in "\n". Null if the file is not text. */
 const char *text_decode(struct arena *arena, struct bytes file);

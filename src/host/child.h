@@ -16,6 +16,7 @@ struct reply host_run(const struct host *host, const string_list *command, const
 const char *host_ask(const struct host *host, const string_list *command, const string_list *environment,
                      int limit_in_seconds);
 
+/* These two are for Linux's tracer. */
 char **ended_by_null(struct arena *arena, const string_list *list);
 /* Closes every inherited descriptor except standard error. */
 void drop_streams(void);

@@ -165,8 +165,20 @@ const char *host_read_text(struct host *host, const char *path)
     return (const char *)host_read_bytes(host, path).data;
 }
 
+void host_release_pages(struct host *host)
+{
+    enum { WORTH_RELEASING = 32 << 20 };
+    if (host->shared->newly_mapped < WORTH_RELEASING)
+        return;
+    host->shared->newly_mapped = 0;
+    EACH (mapping, &host->shared->mappings)
+        system_release(*mapping);
+}
+
 void host_close_files(struct host *host)
 {
     close_open_file(host->shared);
-    system_unmap_all(host);
+    EACH (mapping, &host->shared->mappings)
+        system_unmap(*mapping);
+    list_truncate(&host->shared->mappings, 0);
 }

@@ -44,7 +44,7 @@ bool host_is_full(const struct host *host)
 
 enum shell_dialect host_shell(const struct host *host)
 {
-    if (!host_is_windows(host) || host->shell != SHELL_POSIX)
+    if (!host_is_windows(host) || host->knows_shell)
         return host->shell;
     return host_getenv(host, "PROMPT") ? SHELL_CMD : SHELL_POWERSHELL; /* only cmd sets it */
 }

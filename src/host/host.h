@@ -32,7 +32,8 @@ struct caller {
 struct host {
     struct arena *arena;
     const struct os_descriptor *os;
-    enum shell_dialect shell; /* on Windows: the one that started us, if that is known. See host_shell */
+    enum shell_dialect shell; /* see host_shell */
+    bool knows_shell;         /* on Windows: a parent process showed it */
     const char *root;         /* null for this machine */
     const char *cwd;
     string_list environment; /* NAME=value */

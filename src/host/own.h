@@ -2,7 +2,9 @@
 #pragma once
 
 #include "base/bytes.h"
-#include "base/str.h"
+#include "base/os.h"
+
+extern const enum os own_os;
 
 const char *own_variable(const char *name);
 /* NAME=value */

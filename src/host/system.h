@@ -1,9 +1,10 @@
-/* Private to host/: the calls to the system that its portable files need. host/posix/ defines them.
+/* Private to host/: the calls to the system that its portable files need. posix/ and win32/ define them.
  * An outer path is one that the system understands, as host_outer_path gives it. */
 #pragma once
 
 #include "base/buffer.h"
 #include "host/shared.h"
+#include "host/terminal.h"
 
 enum { MOST_TEXT = 16 << 20 };
 enum { MOUNT_NOEXEC = 1, MOUNT_NOSUID = 2 };
@@ -28,9 +29,33 @@ int system_read_to_end(int descriptor, struct buffer *out);
 /* The MOUNT_ bits of the mount that holds the file. */
 unsigned system_mount_flags(int descriptor);
 
+/* These take a path of our own, follow links, and return a negative errno if they fail. A null input is the standard
+ * one. */
+int system_open_input(const char *path);
+int system_open_output(const char *path, bool appends);
+ptrdiff_t system_read(int descriptor, void *block, size_t size);
+int system_write_and_close(int descriptor, const char *text);
+
+struct file_identity {
+    bool exists;
+    bool is_regular;
+    uint64_t device;
+    uint64_t inode;
+    uint64_t size; /* of a regular file */
+};
+
+struct file_identity system_identify(const char *path);
+struct file_identity system_identify_stream(enum standard_stream stream);
+bool system_real_name_ends(const char *path, const char *suffix);
+/* One file at a time. Asking ends the watch. */
+void system_watch_opens(const char *path);
+bool system_may_have_been_opened(void);
+
 /* Returns no bytes if the file cannot be mapped. */
 struct bytes system_map(struct host *host, int descriptor, uint64_t offset, uint64_t size);
-void system_unmap_all(struct host *host);
+/* Its bytes stay valid, but no longer count as our memory. */
+void system_release(struct bytes mapping);
+void system_unmap(struct bytes mapping);
 /* Passes what host_take_news_of_shrinking told another thread on to this one. */
 void system_note_shrinking(void);
 

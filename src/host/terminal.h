@@ -6,6 +6,10 @@
 enum standard_stream { STANDARD_INPUT, STANDARD_OUTPUT, STANDARD_ERROR };
 
 bool stream_is_terminal(enum standard_stream stream);
+/* Whether that terminal acts on escape sequences, such as those for colour. */
+bool terminal_takes_escapes(enum standard_stream stream);
+/* The keys that end typed input. */
+extern const char terminal_end_keys[];
 /* In columns, or zero if it is unknown. */
 size_t terminal_width(enum standard_stream stream);
 /* One short line from standard input, trimmed. Empty at the end of the input. */

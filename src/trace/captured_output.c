@@ -33,7 +33,10 @@ static bool links_tracebacks(const char *line)
 /* From a frame such as: File "/env/lib/python3.12/site-packages/a/b.py", line 3, in <module> */
 static void note_import_frame(struct arena *arena, struct traced *traced, const char *line)
 {
-    const char *path = str_ends(line, ", in <module>\n") ? str_after(strstr(line, "-packages/"), "-packages/") : NULL;
+    const char *quote = strchr(line, '"');
+    if (!quote || !str_ends(line, ", in <module>\n"))
+        return;
+    const char *path = str_after(strstr(path_with_slashes(arena, quote + 1), "-packages/"), "-packages/");
     const char *end = path ? strstr(path, ".py\", line ") : NULL;
     if (!end || str_has(path, "/__main__.py"))
         return;

@@ -1,11 +1,19 @@
 #include "trace/command_line.h"
 
+#include "base/letter_case.h"
 #include "base/path.h"
 #include "collect/environment/launcher.h"
 #include "formats/python/tree.h"
 #include "host/command.h"
 #include "host/find.h"
-#include "trace/ptrace/watch.h"
+#include "trace/watch.h"
+
+bool is_debugger_or_profiler(const char *name)
+{
+    return str_has_word("gdb gdbserver cuda-gdb lldb lldb-server rr strace ltrace valgrind perf py-spy ncu "
+                        "nv-nsight-cu-cli nsys nvprof compute-sanitizer cuda-memcheck stap bpftrace",
+                        name);
+}
 
 static const char *take_word(string_list *words)
 {
@@ -110,7 +118,9 @@ struct inner_command inner_command_read(const struct host *host, const string_li
     struct inner_command command = {.words = *words, .host = host_fork(host)};
     while (command.words.count) {
         const char *name = path_name(command.words.items[0]);
-        if (str_starts(name, "python"))
+        if (host_is_windows(host))
+            name = case_fold(host->arena, path_name(path_with_slashes(host->arena, host_absolute(host, name))));
+        if (str_starts(name, "python") || (host_is_windows(host) && str_eq(name, "py.exe")))
             read_python(&command);
         if (!str_eq(name, "sudo") && !str_eq(name, "env") && !is_debugger_or_profiler(name))
             break;

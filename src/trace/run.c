@@ -77,6 +77,9 @@ static struct run_result result_of(struct arena *arena, const char *name, struct
     struct run_result result = {.status = status.code, .signal = status.signal};
     if (ending.exec_error)
         result.refusal = str_format(arena, "%s: %s", name, strerror(ending.exec_error));
+    else if (status.meaning)
+        result.remark =
+            str_format(arena, "%s ended with exit status 0x%08X, %s", name, (unsigned)status.code, status.meaning);
     return result;
 }
 
@@ -85,7 +88,7 @@ struct run_result analyse_run(struct host *host, const struct analysis_request *
 {
     struct arena *arena = host->arena;
     const char *name = request->command.items[0];
-    const char *path = strchr(name, '/') ? name : *name ? host_which(host, name) : NULL;
+    const char *path = strchr(name, '/') && !host_is_windows(host) ? name : *name ? host_which(host, name) : NULL;
     struct run run = {.arena = arena,
                       .host = NULL,
                       .request = analysis_request,
@@ -109,6 +112,9 @@ struct run_result analyse_run(struct host *host, const struct analysis_request *
                                       .environment = host->environment},
                  ending);
     struct run_result result = result_of(arena, name, ending);
+    if (result.remark) /* Windows prints nothing of it, and the tables of messages know these numbers */
+        trace->hear(trace->listener, trace->programs.items[0],
+                    &(struct said_line){.text = str_format(arena, "%s\n", result.remark), .stream = STREAM_ERROR});
 
     /* The command may have changed any file that has been looked at so far. */
     struct host *after = run.host = arena_alloc(arena, sizeof *after);

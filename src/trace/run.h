@@ -19,6 +19,7 @@ struct run_result {
     int status;          /* as a shell gives it */
     int signal;          /* that ended it, or zero */
     const char *refusal; /* why it could not be started, in a shell's words; or null */
+    const char *remark;  /* on a status that has a meaning to the system; or null */
     enum run_outcome outcome;
     struct analysis analysis;
 };

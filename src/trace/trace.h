@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "trace/ptrace/watch.h"
+#include "trace/watch.h"
 
 enum { MOST_SEARCHES = 20000 };
 

@@ -43,7 +43,9 @@ void request_spell_targets(struct arena *arena, struct analysis_request *request
 static string_list words_of(struct arena *arena, const struct invocation *launch)
 {
     string_list words = {0};
-    list_add(arena, &words, strchr(launch->name, '/') ? launch->name : str_format(arena, "./%s", launch->name));
+    list_add(arena, &words,
+             strchr(launch->name, '/') || path_is_windows(launch->name) ? launch->name
+                                                                        : str_format(arena, "./%s", launch->name));
     for (size_t i = 1; i < launch->arguments.count; i++)
         list_add(arena, &words, launch->arguments.items[i]);
     return words;
@@ -76,6 +78,7 @@ static void say_unwatched(struct run *run, const struct traced *traced, const st
         [LET_GO_UNREADABLE] = "its memory may not be read",
         [LET_GO_FORBIDDEN] = "ptrace is forbidden here, or whyload is being traced itself",
         [LET_GO_KILLED] = "whyload's tracer was killed during the run",
+        [LET_GO_NO_TRACER] = "whyload does not trace programs on Windows",
     };
     struct arena *arena = run->arena;
     bool by_sudo = str_eq(command->host->launcher, "sudo");
@@ -85,6 +88,8 @@ static void say_unwatched(struct run *run, const struct traced *traced, const st
         list_add(arena, &ask, word);
     if (!can_be_watched || !command->words.count)
         ask = command_of(arena, "whyload explain --here", "its-error-output.txt");
+    if (traced->why_unwatched == LET_GO_NO_TRACER) /* its output has been read already */
+        ask = command_of(arena, "whyload check", "THE-DLL-THAT-IT-OPENS");
     run_cannot_tell(run,
                     str_format(arena, "what %s really loaded: it ran unwatched, because %s%s",
                                path_name(*traced->launch.name ? traced->launch.name : "a program"),

@@ -183,7 +183,7 @@ static void add_utf16(struct log *log, const unsigned char *bytes, size_t size)
         piece = least(size, SNIFFED - input->held);
         memcpy(input->start + input->held, bytes, piece);
         struct bytes rest = {.data = input->start, .size = input->held + piece};
-        add_text(log, text, text_from_utf16(log->matcher.arena, &rest, input->is_big_endian, text, sizeof text));
+        add_text(log, text, text_from_utf16(&rest, input->is_big_endian, text, sizeof text));
         memmove(input->start, rest.data, rest.size);
         input->held = rest.size;
     }

@@ -79,13 +79,6 @@ struct reply host_run(const struct host *host, const string_list *command, const
     return (struct reply){.output = child > 0 ? out.text : NULL, .status = whole ? status : -1};
 }
 
-const char *host_ask(const struct host *host, const string_list *command, const string_list *environment,
-                     int limit_in_seconds)
-{
-    struct reply reply = host_run(host, command, environment, limit_in_seconds);
-    return reply.status == 0 ? reply.output : NULL;
-}
-
 void drop_streams(void)
 {
     enum { MOST_INHERITED = 256 };

@@ -1,14 +1,12 @@
 /* Private to write.c and keep.c. Calls return a negative errno if they fail. */
 #pragma once
 
-#include "base/file_state.h"
-#include "base/str.h"
+#include "host/write.h"
 
 #include <errno.h>
 #include <sys/types.h>
 #include <unistd.h>
 
-#define DRAFT ".whyload-draft"
 #define CLOSED_AT_END __attribute__((cleanup(close_descriptor)))
 
 static inline int result_of(long result)

@@ -54,19 +54,12 @@ struct bytes system_map(struct host *host, int descriptor, uint64_t offset, uint
     return bytes_slice(*mapping, skipped, size);
 }
 
-void host_release_pages(struct host *host)
+void system_release(struct bytes mapping)
 {
-    enum { WORTH_RELEASING = 32 << 20 };
-    if (host->shared->newly_mapped < WORTH_RELEASING)
-        return;
-    host->shared->newly_mapped = 0;
-    EACH (mapping, &host->shared->mappings)
-        madvise((void *)mapping->data, mapping->size, MADV_DONTNEED);
+    madvise((void *)mapping.data, mapping.size, MADV_DONTNEED);
 }
 
-void system_unmap_all(struct host *host)
+void system_unmap(struct bytes mapping)
 {
-    EACH (mapping, &host->shared->mappings)
-        munmap((void *)mapping->data, mapping->size);
-    list_truncate(&host->shared->mappings, 0);
+    munmap((void *)mapping.data, mapping.size);
 }

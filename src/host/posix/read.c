@@ -4,7 +4,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -26,29 +25,19 @@ size_t system_read_at(int descriptor, void *block, size_t size, uint64_t offset)
     return got < 0 ? 0 : (size_t)got;
 }
 
-int system_read_to_end(int descriptor, struct buffer *out)
+int system_open_input(const char *path)
 {
-    char block[8192];
-    for (ssize_t got = 0; out->length <= MOST_TEXT; buffer_add_bytes(out, block, (size_t)got)) {
-        got = read(descriptor, block, sizeof block);
-        if (got <= 0)
-            return got < 0 ? -errno : 0;
-    }
-    return -EFBIG;
+    int descriptor = path ? open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY) : STDIN_FILENO;
+    return descriptor < 0 ? -errno : descriptor;
 }
 
-int host_read_input(struct arena *arena, const char *path, struct bytes *contents)
+ptrdiff_t system_read(int descriptor, void *block, size_t size)
 {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return -errno;
-    struct stat status;
-    bool is_too_large = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > MOST_TEXT;
-    struct buffer out = buffer_new(arena);
-    int result = is_too_large ? -EFBIG : system_read_to_end(descriptor, &out);
-    close(descriptor);
-    *contents = (struct bytes){.data = (const uint8_t *)out.text, .size = out.length};
-    return result;
+    ssize_t got = 0;
+    do
+        got = read(descriptor, block, size);
+    while (got < 0 && errno == EINTR);
+    return got < 0 ? -errno : got;
 }
 
 unsigned system_mount_flags(int descriptor)

@@ -2,12 +2,20 @@
 
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+
+const char terminal_end_keys[] = "Ctrl-D";
 
 bool stream_is_terminal(enum standard_stream stream)
 {
     return isatty((int)stream);
+}
+
+bool terminal_takes_escapes(enum standard_stream stream)
+{
+    return stream_is_terminal(stream) && !str_eq(getenv("TERM"), "dumb");
 }
 
 size_t terminal_width(enum standard_stream stream)

@@ -222,11 +222,6 @@ int host_clear_leftover(struct arena *arena, const char *path)
     return folder < 0 ? 0 : remove_draft(folder);
 }
 
-bool host_is_leftover(const char *path)
-{
-    return str_eq(path_name(path), draft);
-}
-
 int host_rename(struct arena *arena, const char *path, const char *new_name)
 {
     CLOSED_AT_END int folder = open_folder_of(arena, path);

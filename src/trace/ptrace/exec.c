@@ -48,13 +48,6 @@ static struct path read_path(pid_t tid, uint64_t address)
     return path;
 }
 
-bool is_debugger_or_profiler(const char *name)
-{
-    return str_has_word("gdb gdbserver cuda-gdb lldb lldb-server rr strace ltrace valgrind perf py-spy ncu "
-                        "nv-nsight-cu-cli nsys nvprof compute-sanitizer cuda-memcheck stap bpftrace",
-                        name);
-}
-
 /* A traced program gets no privileges from its file. Debuggers need ptrace themselves, and tracing would distort a
  * profile. */
 static int reason_to_let_go(pid_t tid, const char *program)

@@ -1,5 +1,5 @@
 /* Decodes the status that wait gives. */
-#include "trace/ptrace/watch.h"
+#include "trace/watch.h"
 
 #include <signal.h>
 #include <sys/wait.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "trace/ptrace/tracee.h"
-#include "trace/ptrace/watch.h"
+#include "trace/watch.h"
 
 #include <sys/stat.h>
 

@@ -1,4 +1,4 @@
-#include "trace/ptrace/watch.h"
+#include "trace/watch.h"
 
 #include "base/buffer.h"
 #include "host/child.h"

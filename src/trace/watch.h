@@ -1,6 +1,7 @@
 /* Runs a command as it would run without us, and reports what its loaders do. The command is our own child. A second
  * child traces it, so the command keeps running when we are stopped, and the kernel detaches it when we end. A third
- * child, the witness, distinguishes signals sent to our process group from those sent to us alone. */
+ * child, the witness, distinguishes signals sent to our process group from those sent to us alone.
+ * That is ptrace/. On Windows, untraced/ takes its place, and reports only the launch and the output. */
 #pragma once
 
 #include "host/host.h"
@@ -35,7 +36,8 @@ enum reason_to_let_go {
     LET_GO_TRACED,
     LET_GO_UNREADABLE,
     LET_GO_FORBIDDEN,
-    LET_GO_KILLED
+    LET_GO_KILLED,
+    LET_GO_NO_TRACER,
 };
 
 /* Of dlopen's flags, as glibc numbers them. */
@@ -76,6 +78,7 @@ struct exit_status {
     int code;   /* as a shell gives it */
     int signal; /* that ended the process, or zero */
     enum crash crash;
+    const char *meaning; /* of a code that the system gave, such as an NTSTATUS; or null */
 };
 
 struct exit_status exit_status_of(int wait_status);
