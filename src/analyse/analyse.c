@@ -288,7 +288,10 @@ const char *analyse_platform(struct host *host, const struct analysis_request *r
     const struct resolved_target probe = {.program = python.version ? python.program : NULL,
                                           .library = python.version ? NULL : "libc.so.6"};
     platform->is_arm = str_eq(target_reload(&collector, &probe)->machine, "aarch64");
-    platform->driver = driver_of_version(arena, driver_version(&collector, &gpu), system_collect(host).is_wsl);
+    platform->driver = driver_of_version(arena, driver_version(&collector, &gpu),
+                                         host_is_windows(host) || system_collect(host).is_wsl);
+    platform->os = host->os->id;
+    platform->shell = host_shell(host);
     platform->devices = gpu_visible_devices(arena, &gpu);
     platform->toolkits = system_toolkits(collector.catalog, host);
     if (platform->cuda) {
@@ -304,6 +307,7 @@ const char *analyse_torch(struct host *host, const struct analysis_request *requ
     struct collector collector = {.arena = arena, .catalog = catalog_new(arena), .host = host};
     struct python python = {0};
     request = with_python_of_process(host, request);
+    torch->on_windows = host_is_windows(host);
     if (torch->python) /* the question is about another environment */
         return NULL;
     if (python_find(collector.catalog, host, request->python, &python) != PYTHON_FOUND)

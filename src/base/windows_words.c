@@ -43,7 +43,7 @@ const char *powershell_string(struct arena *arena, const char *text)
 }
 
 /* As the C runtime reads it. A quote is doubled, so that the shell too sees all as quoted. The quotes close before a
- * backslash that would escape them, and before "%", which cmd expands inside them. */
+ * backslash that would escape them, and around "%": no variable has them in its name. */
 static const char *in_double_quotes(struct arena *arena, const char *word)
 {
     struct buffer out = buffer_new(arena);
@@ -63,7 +63,7 @@ static const char *in_double_quotes(struct arena *arena, const char *word)
         buffer_add_char(&out, '"');
         buffer_add_bytes(&out, word - backslashes, backslashes);
         if (*word)
-            buffer_add(&out, "^%");
+            buffer_add_char(&out, '%');
     } while (*word++);
     return out.text;
 }
@@ -75,36 +75,26 @@ const char *windows_word(struct arena *arena, enum shell_dialect shell, const ch
     return shell == SHELL_CMD ? in_double_quotes(arena, printable(arena, word)) : powershell_string(arena, word);
 }
 
-/* PowerShell 5 and 7 pass these words on differently, and both give a batch file "numpy<2" without its quotes. After
- * "--%" the rest of the line goes as it stands, but for %NAME%. */
-static bool must_stop_parsing(const string_list *words)
+/* PowerShell 5 and 7 pass these words on differently, and both give a batch file "numpy<2" without its quotes. */
+static bool needs_own_quotes(const char *program, const char *word)
 {
-    bool is_batch = case_ends(words->items[0], ".bat") || case_ends(words->items[0], ".cmd");
-    bool must = false;
-    for (size_t i = 1; i < words->count; i++) {
-        const char *word = words->items[i];
-        if (strchr(word, '%'))
-            return false;
-        must |=
-            !*word || strchr(word, '"') || (strchr(word, ' ') && str_ends(word, "\\")) || (is_batch && !is_plain(word));
-    }
-    return must;
+    bool is_batch = case_ends(program, ".bat") || case_ends(program, ".cmd");
+    return !*word || strchr(word, '"') || (strchr(word, ' ') && str_ends(word, "\\")) || (is_batch && !is_plain(word));
 }
 
 const char *windows_command_line(struct arena *arena, enum shell_dialect shell, const string_list *words)
 {
-    if (!words->count)
-        return "";
-    string_list line = strings_of_one(arena, windows_word(arena, shell, words->items[0]));
-    if (shell == SHELL_POWERSHELL && !is_plain(words->items[0]))
-        line.items[0] = str_format(arena, "& %s", line.items[0]);
-    if (shell == SHELL_POWERSHELL && must_stop_parsing(words)) {
-        list_add(arena, &line, "--%");
-        shell = SHELL_CMD;
+    string_list line = {0};
+    bool has_own_quotes = false;
+    EACH (word, words) {
+        bool is_special = shell == SHELL_POWERSHELL && line.count && needs_own_quotes(words->items[0], word);
+        has_own_quotes |= is_special;
+        list_add(arena, &line, windows_word(arena, shell, is_special ? in_double_quotes(arena, word) : word));
     }
-    for (size_t i = 1; i < words->count; i++)
-        list_add(arena, &line, windows_word(arena, shell, words->items[i]));
-    return strings_join(arena, &line, " ");
+    const char *call = shell == SHELL_POWERSHELL && line.count && !is_plain(words->items[0]) ? "& " : "";
+    const char *text = str_format(arena, "%s%s", call, strings_join(arena, &line, " "));
+    /* With this setting, 7 does as 5 does: it passes a word that is in quotes as it stands. */
+    return has_own_quotes ? str_format(arena, "& { $PSNativeCommandArgumentPassing = \"Legacy\"; %s }", text) : text;
 }
 
 const char *cmd_with_carets(struct arena *arena, const char *text)

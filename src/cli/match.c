@@ -10,6 +10,7 @@ static enum status match_addon(struct arena *arena, struct options *options, con
     struct host host;
     if (open_situation(arena, options, &host) != STATUS_FINE)
         return STATUS_USAGE;
+    match.shell = host_shell(&host);
     problem = analyse_torch(&host, &options->request, &match.torch);
     host_close(&host);
     if (problem)

@@ -72,7 +72,7 @@ static void add_variables(struct host *host, string_list *names, const char *var
 string_list identity_users(struct host *host)
 {
     string_list users = {0};
-    add_variables(host, &users, "SUDO_USER USER LOGNAME USERNAME HOME");
+    add_variables(host, &users, "SUDO_USER USER LOGNAME USERNAME HOME USERPROFILE");
     string_list accounts = str_words(host->arena, host_read_text(host, "/etc/passwd"), "\n");
     EACH (account, &accounts) {
         string_list fields = str_split(host->arena, account, ":");
@@ -92,7 +92,7 @@ string_list identity_hosts(struct host *host, const struct facts *facts)
             strings_add_once(host->arena, &hosts, names[i]);
     for (size_t i = 0; facts->stale_repairs && i < facts->stale_repairs->all.count; i++)
         strings_add_once(host->arena, &hosts, facts->stale_repairs->all.items[i]->host);
-    add_variables(host, &hosts, "HOSTNAME SLURMD_NODENAME SLURM_SUBMIT_HOST PBS_O_HOST");
+    add_variables(host, &hosts, "HOSTNAME COMPUTERNAME USERDNSDOMAIN SLURMD_NODENAME SLURM_SUBMIT_HOST PBS_O_HOST");
     EACH (name, &hosts)
         if (!version_is_valid(name)) /* an address has no short form */
             strings_add_once(host->arena, &hosts, str_until(host->arena, name, "."));

@@ -200,6 +200,28 @@ bool extra_is_failing(struct arena *arena, const char *requirement, const char *
     return range && version_in_range(python ? python : "3", range);
 }
 
+const char *release_cuda_index(struct arena *arena, const struct release *release)
+{
+    string_list parts = str_words(arena, release->cuda, ".");
+    return str_format(arena, "%s%s", release->framework->cuda_index, strings_join(arena, &parts, ""));
+}
+
+/* The table is of the builds for Linux. */
+static void check_on_windows(struct arena *arena, struct release *release, const struct target_platform *platform)
+{
+    const struct framework_descriptor *framework = release->framework;
+    const char *last = framework->last_windows_gpu;
+    if (framework->lacks_windows_gpu || (last && !version_at_least(last, release->version)))
+        list_add(arena, &release->obstacles, "Linux or WSL 2");
+    if (platform->is_arm)
+        strings_add_once(arena, &release->obstacles, "an x86-64 machine");
+    if (!framework->cuda_index)
+        return;
+    release->plan.items[0]->index = release_cuda_index(arena, release);
+    if (!version_at_least(release->cuda, "11"))
+        list_add(arena, &release->doubts, "not every build for a CUDA before 11 was made for Windows");
+}
+
 static struct release *check_release(struct arena *arena, const struct row *row, const struct target_platform *platform)
 {
     struct release *release = NEW(arena, struct release, .framework = framework_descriptor(row_get(row, "framework")),
@@ -221,6 +243,8 @@ static struct release *check_release(struct arena *arena, const struct row *row,
         list_add(arena, &release->obstacles, "a Python that is not free-threaded");
     if (platform->is_arm && !arm_row(arena, release))
         list_add(arena, &release->obstacles, "an x86-64 machine");
+    if (platform->os == OS_WINDOWS)
+        check_on_windows(arena, release, platform);
     if (platform->cuda && !toolkit_serves(arena, platform->cuda, release->cuda))
         list_add(arena, &release->obstacles, str_format(arena, "another toolkit than CUDA %s", platform->cuda));
     EACH (device, &platform->devices)

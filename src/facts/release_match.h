@@ -1,12 +1,15 @@
 /* Which releases of a framework suit a driver, GPUs, a Python and a toolkit. What is not given rules nothing out. */
 #pragma once
 
+#include "base/os.h"
 #include "facts/cuda_release.h"
 #include "facts/framework_descriptor.h"
 #include "facts/gpu.h"
 #include "facts/package_plan.h"
 
 struct target_platform {
+    enum os os; /* OS_WINDOWS, or else Linux is meant */
+    enum shell_dialect shell;
     struct driver driver;
     device_list devices;
     const char *python;
@@ -53,6 +56,8 @@ struct gpu_build {
 const struct known_failure *known_failure_of(struct arena *arena, const struct gpu_build *build, unsigned capability);
 /* Whether it has no obstacles and no doubts. */
 bool release_works(const struct release *release);
+/* The name of the framework's own index for the release's CUDA. It must have one. */
+const char *release_cuda_index(struct arena *arena, const struct release *release);
 bool platform_is_arm(struct arena *arena, const struct target_platform *platform);
 
 /* Every release of the framework, newest first. */

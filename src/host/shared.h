@@ -3,6 +3,9 @@
 
 #include "host/file.h"
 
+/* A colon would name a drive or a stream, and some are patterns to the system. Linux can put any in a root. */
+#define NOT_IN_WINDOWS_NAMES "\\:*?\"<>|"
+
 struct host_shared {
     struct map nodes;         /* path_key -> struct node */
     struct map ends;          /* folder -> where its walk ended, without an overlay */

@@ -74,8 +74,7 @@ static const struct node *walk(struct host *host, const char *path, const char *
         const char *name = str_until(host->arena, *rest, "\\");
         *rest += strlen(name);
         *rest += **rest == '\\';
-        /* A colon would name a drive or a stream, and the others are patterns to the system. */
-        if (strpbrk(name, ":*?\"<>|"))
+        if (strpbrk(name, NOT_IN_WINDOWS_NAMES))
             return NEW(host->arena, struct node, .error = ENOENT, .path = node->path);
         node = node_in(host, node, name);
     }

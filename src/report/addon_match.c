@@ -12,16 +12,16 @@ bool addon_match_suits(struct arena *arena, const struct addon_match *match, con
 }
 
 /* Null if there is none. */
-static const char *install_line(struct arena *arena, const struct addon_choice *choice)
+static const char *install_line(struct arena *arena, enum shell_dialect shell, const struct addon_choice *choice)
 {
     string_list command = choice->plan.count ? plan_as_plain_pip(arena, &choice->plan) : (string_list){0};
-    return command.count ? command_line(arena, &command) : NULL;
+    return command.count ? command_line_in(arena, shell, &command) : NULL;
 }
 
-static const struct release_line *line_of(struct arena *arena, const struct addon_pair *pair)
+static const struct release_line *line_of(struct arena *arena, enum shell_dialect shell, const struct addon_pair *pair)
 {
     const struct addon_choice *choice = &pair->choice;
-    struct release_line *line = NEW(arena, struct release_line, .command = install_line(arena, choice));
+    struct release_line *line = NEW(arena, struct release_line, .command = install_line(arena, shell, choice));
     line->release = str_format(arena, "PyTorch %s", escape_for_terminal(arena, pair->torch));
     if (!line->command)
         line->remark = "no release that whyload knows is built for it";
@@ -46,7 +46,7 @@ static const char *title_of(struct arena *arena, const struct addon_match *match
 
 struct release_table report_addon_match_table(struct arena *arena, const struct addon_match *match)
 {
-    struct release_table result = {.title = title_of(arena, match)};
+    struct release_table result = {.title = title_of(arena, match), .shell = match->shell};
     if (match->named.count) {
         struct release_group *named = release_table_add(arena, &result, "The release that you named:", 14);
         EACH (release, &match->named) {
@@ -60,7 +60,7 @@ struct release_table report_addon_match_table(struct arena *arena, const struct 
     }
     struct release_group *pairs = release_table_add(arena, &result, "To install it and keep PyTorch as it is:", 22);
     EACH (pair, &match->pairs)
-        list_add(arena, &pairs->lines, line_of(arena, pair));
+        list_add(arena, &pairs->lines, line_of(arena, match->shell, pair));
     return result;
 }
 
@@ -92,7 +92,7 @@ void report_addon_match_json(const struct addon_match *match, struct buffer *out
         json_add_text(arena, item, "torch", pair->torch);
         json_add_text(arena, item, "version", pair->choice.version);
         json_add_text(arena, item, "tag", pair->choice.tag);
-        json_add_text(arena, item, "command", install_line(arena, &pair->choice));
+        json_add_text(arena, item, "command", install_line(arena, match->shell, &pair->choice));
     }
     json_print(out, top);
 }

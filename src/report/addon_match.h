@@ -11,6 +11,7 @@ struct addon_pair {
 
 struct addon_match {
     const char *name;
+    enum shell_dialect shell;
     struct torch_build torch; /* without a version if none is given or installed */
     const char *asked;        /* the versions that the user named, or null */
     addon_release_list named; /* the releases that this admits */

@@ -1,5 +1,6 @@
 #include "report/commands_windows.h"
 
+#include "base/escape.h"
 #include "base/path.h"
 #include "base/windows_words.h"
 #include "report/commands.h"
@@ -24,7 +25,7 @@ static const char *variable_in_powershell(struct arena *arena, const struct acti
 static void add_variable_in_cmd(struct arena *arena, const struct action *action, const char *value, string_list *lines)
 {
     const char *name = action->subject;
-    if (strpbrk(value, "%\"") || !str_eq(report_shown(arena, value), value)) {
+    if (strpbrk(value, "%\"") || !str_eq(escape_for_terminal(arena, value), value)) {
         const char *holder = action->kind == ACTION_SET ? name : "WHYLOAD_NEW";
         list_add(arena, lines,
                  str_format(arena, "set %s", cmd_with_carets(arena, str_format(arena, "\"%s=%s\"", holder, value))));

@@ -6,10 +6,10 @@
 #include "packages/resolve.h"
 #include "report/commands.h"
 
-static const char *install_line(struct arena *arena, const struct release *release)
+static const char *install_line(struct arena *arena, enum shell_dialect shell, const struct release *release)
 {
     string_list command = plan_as_plain_pip(arena, &release->plan);
-    return command_line(arena, &command);
+    return command_line_in(arena, shell, &command);
 }
 
 static const char *title_of(struct arena *arena, const struct release_match *match)
@@ -26,6 +26,8 @@ static const char *title_of(struct arena *arena, const struct release_match *mat
              platform->python
                  ? str_format(arena, "Python %s%s", platform->python, platform->is_free_threaded ? "t" : "")
                  : "any Python");
+    if (platform->os == OS_WINDOWS)
+        list_add(arena, &parts, "Windows");
     if (platform_is_arm(arena, platform))
         list_add(arena, &parts, "an Arm processor");
     if (platform->cuda)
@@ -33,7 +35,7 @@ static const char *title_of(struct arena *arena, const struct release_match *mat
     return str_format(arena, "%s, for %s", framework_title(match->module), strings_phrase(arena, &parts, parts.count));
 }
 
-static const struct release_line *line_of(struct arena *arena, const struct release *release)
+static const struct release_line *line_of(struct arena *arena, enum shell_dialect shell, const struct release *release)
 {
     struct release_line *line = NEW(arena, struct release_line, .release = release->version);
     line->build = str_format(arena, "CUDA %s%s%s", release->cuda, release->cudnn ? ", cuDNN " : "",
@@ -51,7 +53,7 @@ static const struct release_line *line_of(struct arena *arena, const struct rele
                  release->toolkit ? str_format(arena, "uses your CUDA %s", release->toolkit) : "install CUDA yourself");
     if (release->by_ptx)
         list_add(arena, &remarks, "slow first start, from PTX");
-    line->command = install_line(arena, release);
+    line->command = install_line(arena, shell, release);
     line->remark = remarks.count ? strings_join(arena, &remarks, "; ") : NULL;
     return line;
 }
@@ -63,7 +65,7 @@ static void add_group(struct arena *arena, struct release_table *result, const c
         return;
     struct release_group *group = release_table_add(arena, result, heading, 7);
     EACH (release, releases)
-        list_add(arena, &group->lines, line_of(arena, release));
+        list_add(arena, &group->lines, line_of(arena, result->shell, release));
 }
 
 struct release_table report_match_table(struct arena *arena, const struct release_match *match)
@@ -75,7 +77,7 @@ struct release_table report_match_table(struct arena *arena, const struct releas
         release_list *group = release_works(release) ? &working : release->obstacles.count ? &failing : &doubtful;
         list_add(arena, group, release);
     }
-    struct release_table result = {.title = title_of(arena, match)};
+    struct release_table result = {.title = title_of(arena, match), .shell = match->platform.shell};
     add_group(arena, &result, "The release that you named:", &match->named);
     if (match->asked && !match->named.count)
         release_table_add_unlisted(arena, &result, match->asked);
@@ -97,7 +99,8 @@ void report_match_text(const struct release_match *match, struct buffer *out)
     release_table_text(&result, out);
 }
 
-static void add_release_json(struct arena *arena, struct json *list, const struct release *release)
+static void add_release_json(struct arena *arena, enum shell_dialect shell, struct json *list,
+                             const struct release *release)
 {
     struct json *item = json_add(arena, list, NULL, json_new(arena, JSON_OBJECT));
     json_add_text(arena, item, "version", release->version);
@@ -109,7 +112,7 @@ static void add_release_json(struct arena *arena, struct json *list, const struc
     json_add(arena, item, "compiles_ptx", json_boolean(arena, release->by_ptx));
     json_add(arena, item, "brings_cuda", json_boolean(arena, release->bundled));
     json_add_text(arena, item, "toolkit", release->toolkit);
-    json_add_text(arena, item, "command", install_line(arena, release));
+    json_add_text(arena, item, "command", install_line(arena, shell, release));
 }
 
 static bool is_named(const struct release_match *match, const struct release *release)
@@ -140,6 +143,6 @@ void report_match_json(const struct release_match *match, struct buffer *out)
     struct json *list = json_add(arena, top, "releases", json_new(arena, JSON_ARRAY));
     EACH (release, &match->releases)
         if (match->lists_all || !release->obstacles.count || is_named(match, release))
-            add_release_json(arena, list, release);
+            add_release_json(arena, match->platform.shell, list, release);
     json_print(out, top);
 }

@@ -20,6 +20,7 @@ void release_table_add_unlisted(struct arena *arena, struct release_table *relea
 
 void release_table_text(const struct release_table *releases, struct buffer *out)
 {
+    const char *comment = releases->shell == SHELL_CMD ? "  & rem " : "  # ";
     buffer_format(out, "%s\n", releases->title);
     EACH (group, &releases->groups) {
         buffer_format(out, "\n%s\n", group->heading);
@@ -28,7 +29,7 @@ void release_table_text(const struct release_table *releases, struct buffer *out
             if (line->build)
                 buffer_format(out, "%-23s ", line->build);
             buffer_format(out, "%s%s%s\n", line->command ? line->command : "",
-                          line->command && line->remark ? "  # " : "", line->remark ? line->remark : "");
+                          line->command && line->remark ? comment : "", line->remark ? line->remark : "");
         }
     }
 }

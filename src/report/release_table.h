@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/os.h"
 
 /* All but the first may be null. The texts are safe for a terminal. */
 struct release_line {
@@ -20,6 +21,7 @@ struct release_group {
 
 struct release_table {
     const char *title;
+    enum shell_dialect shell; /* of the commands */
     LIST(const struct release_group *) groups;
 };
 

@@ -1,6 +1,7 @@
 #include "snapshot/redact.h"
 
 #include "base/json.h"
+#include "base/letter_case.h"
 #include "facts/framework_descriptor.h"
 
 #include <ctype.h>
@@ -8,7 +9,7 @@
 
 /* A shorter name turns up inside other words by chance. */
 enum { SHORTEST_INSIDE_WORDS = 5 };
-enum { MOST_PARENTS = 64 };
+enum { MOST_PARENTS = 64, MOST_WORDS_IN_NAME = 4 };
 
 /* Names that identify nobody, and that a diagnosis may need: a Jetson's first user is called nvidia. */
 static const char common_words[] =
@@ -17,9 +18,13 @@ static const char common_words[] =
     " python python3 site-packages conda miniconda3 anaconda3 mamba venv pip env envs uv poetry pixi xla tf"
     " apt apt-get dnf yum zypper apk pacman java jvm jpype wsl linux gnu glibc musl x86_64 aarch64 usr local lib lib64 "
     "libc bin sbin opt"
-    " etc dev proc sys var tmp mnt home users so ld whyload check library path preload link set ";
+    " etc dev proc sys var tmp mnt home users so ld whyload check library path preload link set "
+    "administrator owner system system32 syswow64 windows microsoft program programs files appdata roaming scripts dll "
+    "dlls exe pyd cmd powershell ";
 
 static const char home_parents[] = "/home/ /Users/ /users/ /homes/ /home1/ /home2/ /u/";
+static const char windows_homes[] = "\\Users\\";
+static const char shared_profiles[] = "public default";
 static const char groups_of_homes[] = "local domain staff students faculty guests";
 static const char domain_endings[] = "com org net edu gov local lan internal corp";
 
@@ -39,6 +44,8 @@ struct redaction {
 
 static bool follows_home(const string_list *parents, const char *text, const char *at)
 {
+    if ((size_t)(at - text) >= strlen(windows_homes) && case_after(at - strlen(windows_homes), windows_homes))
+        return true;
     EACH (parent, parents) {
         size_t length = strlen(parent);
         if ((size_t)(at - text) >= length && strncmp(at - length, parent, length) == 0)
@@ -142,6 +149,25 @@ static void add_home_owners(struct arena *arena, struct redaction *redaction, co
     }
 }
 
+/* JSON doubles each backslash. A name there often has a space, so only a sentence ends it at one. */
+static void add_profile_owners(struct arena *arena, struct redaction *redaction, const char *text)
+{
+    static const char parent[] = "\\\\Users\\\\";
+    for (const char *at = strcasestr(text, parent); at; at = strcasestr(at + 1, parent)) {
+        const char *start = at + strlen(parent);
+        size_t length = strcspn(start, "\\/:;,\"");
+        while (str_starts(start + length, "\\u"))
+            length += 1 + strcspn(start + length + 1, "\\/:;,\"");
+        const char *name = str_copy(arena, start, length);
+        if (strchr(":,", start[length]) || str_words(arena, name, " ").count > MOST_WORDS_IN_NAME)
+            name = str_until(arena, name, " )");
+        const struct json *plain = json_parse(arena, str_format(arena, "\"%s\"", name));
+        if (plain && *plain->text && !str_has_word(shared_profiles, case_fold(arena, plain->text)) &&
+            !is_known(redaction, plain->text))
+            add_user(arena, redaction, plain->text);
+    }
+}
+
 static bool is_ascii(const char *text)
 {
     while (*text && isascii((unsigned char)*text))
@@ -159,6 +185,7 @@ const struct redaction *redaction_for(struct arena *arena, const char *text, con
             add_user(arena, redaction, user);
     EACH (parent, &redaction->parents)
         add_home_owners(arena, redaction, text, parent);
+    add_profile_owners(arena, redaction, text);
     EACH (host, hosts) {
         struct alias *alias = *host ? alias_for(arena, host) : NULL;
         if (!alias || alias->only_as_home)

@@ -19,6 +19,7 @@
 #include "formats/text.h"
 #include "formats/unit_file.h"
 #include "formats/zip.h"
+#include "report/commands.h"
 
 #include <stdio.h>
 
@@ -120,6 +121,35 @@ static struct json *fold_path(void)
 static struct json *quote_word(void)
 {
     return string(escape_for_shell(arena, text));
+}
+
+static struct json *join_path(void)
+{
+    return string(path_join(arena, text, arguments[0]));
+}
+
+static struct json *path_under(void)
+{
+    const char *rest = path_below(text, arguments[0]);
+    return ARRAY(string(rest ? rest : "outside"), string(path_key(arena, text)));
+}
+
+/* windows-action SHELL KIND SUBJECT VALUE... */
+static struct json *write_action(void)
+{
+    static const char *const kinds[] = {
+        [ACTION_PREPEND] = "prepend", [ACTION_SET] = "set",         [ACTION_MAKE_FOLDER] = "folder",
+        [ACTION_LINK] = "copy",       [ACTION_SET_ASIDE] = "aside", [ACTION_RUN] = "run"};
+    const struct facts facts = {
+        .system = {.os = OS_WINDOWS, .shell = str_eq(arguments[0], "cmd") ? SHELL_CMD : SHELL_POWERSHELL}};
+    size_t kind = 0;
+    while (!str_eq(kinds[kind], arguments[1]))
+        kind++;
+    struct fix fix = {0};
+    struct action *action = action_add(arena, &fix.actions, (enum action_kind)kind, arguments[2], NULL);
+    for (char **value = arguments + 3; *value; value++)
+        list_add(arena, &action->values, *value);
+    return strings(commands_of_fix(&(struct report){.arena = arena, .facts = &facts}, &fix));
 }
 
 static struct json *decode_text(void)
@@ -308,6 +338,9 @@ static const struct {
     {"range", parse_range},
     {"path", parse_path},
     {"fold", fold_path},
+    {"join", join_path},
+    {"below", path_under},
+    {"windows-action", write_action},
     {"quote", quote_word},
     {"text", decode_text},
     {"setting", parse_setting},

@@ -3,7 +3,7 @@ QUICK := WHYLOAD=$(abspath $(BUILD)/whyload) PYTHONPATH=tests $(VENV)/bin/python
 
 .PHONY: test-quick expected harvest
 
-$(BUILD)/parse: tests/quick/parse.c $(filter $(BUILD)/src/base/% $(BUILD)/src/formats/%,$(OBJECTS))
+$(BUILD)/parse: tests/quick/parse.c $(filter-out $(BUILD)/src/cli/%,$(OBJECTS))
 	@echo 'link $@'
 	@$(COMPILE) $(STATIC) $(LDFLAGS) -o $@ $^ $(ZSTD)
 

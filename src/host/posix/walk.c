@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "host/shared.h"
+#include "host/windows_walk.h"
 #include "host/workers.h"
 
 #include <dirent.h>
@@ -188,6 +189,8 @@ static struct walk_result gather(struct arena *arena, struct walker *walkers, si
 
 struct walk_result host_walk(struct host *host, const struct walk_plan *plan)
 {
+    if (host_is_windows(host))
+        return windows_walk(host, plan);
     struct walk walk = {.plan = plan,
                         .walkers = arena_alloc(host->arena, plan->jobs * sizeof *walk.walkers),
                         .lock = PTHREAD_MUTEX_INITIALIZER,

@@ -44,13 +44,6 @@ static void plan_release(struct arena *arena, const struct framework *framework,
     step->index = release->plan.items[0]->index;
 }
 
-/* PyPI's build for Windows has no CUDA. The framework's own index serves Linux too. */
-static const char *cuda_index_of(struct arena *arena, const struct release *release)
-{
-    string_list parts = str_words(arena, release->cuda, ".");
-    return str_format(arena, "%s%s", release->framework->cuda_index, strings_join(arena, &parts, ""));
-}
-
 /* On Windows the environment is most often an application's own, so the release goes into that one. */
 static void offer_on_windows(const struct rule_context *context, struct finding *finding, const struct release *release)
 {
@@ -62,7 +55,7 @@ static void offer_on_windows(const struct rule_context *context, struct finding 
     package_plan others = plan_of(arena, ECOSYSTEM_PYPI, PACKAGE_INSTALL, addons);
     list_add_all(arena, &step->packages, &release->plan.items[0]->packages);
     list_add_all(arena, &step->packages, &others.items[0]->packages);
-    step->index = cuda_index_of(arena, release);
+    step->index = release_cuda_index(arena, release);
     fix_add_plan(context, finding,
                  str_format(arena, "use %s %s with CUDA %s, from its own index: on Windows, PyPI's build has no CUDA",
                             release->framework->title, release->version, release->cuda),
@@ -89,7 +82,7 @@ static void offer_release(const struct rule_context *context, struct finding *fi
         plan_release(arena, framework, release, &plan);
     if (plan.count && facts_platform(context->facts)->os == OS_UNKNOWN && release->framework->cuda_index &&
         !list_last(&plan)->index)
-        list_last(&plan)->index = cuda_index_of(arena, release);
+        list_last(&plan)->index = release_cuda_index(arena, release);
     fix_add_plan(context, finding, summary, &plan);
 }
 

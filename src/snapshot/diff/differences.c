@@ -1,5 +1,7 @@
 #include "snapshot/diff/differences.h"
 
+#include "base/path.h"
+
 #include <stdlib.h>
 
 /* "+" is a library that only one side requests. The cause then lies in the requester. */
@@ -66,7 +68,7 @@ static void consider(struct comparer *comparer, const struct diff_key *first, co
     map_put(comparer->arena, &comparer->by_key, candidate->diff_key->key, candidate);
 }
 
-static const struct diff_key *path_key(struct arena *arena, const char *path)
+static const struct diff_key *key_for_path(struct arena *arena, const char *path)
 {
     return path ? NEW(arena, struct diff_key, .key = "PATH", .topic = TOPIC_VARIABLE, .target = NULL, .name = "PATH",
                       .value = path, .shown = path)
@@ -80,9 +82,12 @@ static void consider_path(struct comparer *comparer)
         leads_elsewhere |= candidate->diff_key->topic == TOPIC_PYTHON || str_eq(candidate->diff_key->name, "ptxas") ||
                            (candidate->diff_key->topic == TOPIC_LIBRARY && candidate->sides[0] && candidate->sides[1] &&
                             str_eq(candidate->diff_key->name, candidate->diff_key->target));
+    EACH (candidate, &comparer->candidates)
+        for (size_t side = 0; side < 2; side++)
+            leads_elsewhere |= candidate->sides[side] && str_eq(candidate->sides[side]->variable, "PATH");
     if (leads_elsewhere && (comparer->profiles[0]->path || comparer->profiles[1]->path))
-        consider(comparer, path_key(comparer->arena, comparer->profiles[0]->path),
-                 path_key(comparer->arena, comparer->profiles[1]->path));
+        consider(comparer, key_for_path(comparer->arena, comparer->profiles[0]->path),
+                 key_for_path(comparer->arena, comparer->profiles[1]->path));
 }
 
 /* The variable through which one side finds the library, if the other side lacks that entry. */
@@ -95,10 +100,12 @@ static struct candidate *variable_behind(const struct comparer *comparer, const 
                 ? map_get(&comparer->by_key, diff_key_name(comparer->arena, TOPIC_VARIABLE, NULL, place->variable))
                 : NULL;
         const struct diff_key *other = variable ? variable->sides[!side] : NULL;
-        string_list entries = str_split(comparer->arena, other ? other->shown : NULL, ":; ");
+        const char *separators =
+            place && str_eq(place->variable, "PATH") ? ";" : ":; "; /* only Windows loads from it */
+        string_list entries = str_split(comparer->arena, other ? other->shown : NULL, separators);
         const struct diff_key *rival = library->sides[!side];
         bool is_reordered = place && rival && rival->variable && !str_eq(rival->entry, place->entry);
-        if (variable && (is_reordered || !strings_have(&entries, place->entry)))
+        if (variable && (is_reordered || !paths_have(&entries, place->entry)))
             return variable;
     }
     return NULL;

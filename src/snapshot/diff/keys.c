@@ -1,6 +1,7 @@
 #include "snapshot/diff/keys.h"
 
 #include "base/hash.h"
+#include "base/letter_case.h"
 #include "base/path.h"
 #include "facts/soname.h"
 
@@ -9,6 +10,7 @@ enum { SHOWN_OF_ID = 12, MOST_ALIKE = 8 };
 struct tracer {
     struct arena *arena;
     struct profile *profile;
+    const struct os_descriptor *os;
     const char *target;
 };
 
@@ -52,6 +54,15 @@ static struct diff_key *add(const struct tracer *tracer, enum topic topic, const
     return diff_key;
 }
 
+/* Each importer spells a DLL's name in its own way. */
+static const char *file_name(const struct tracer *tracer, const char *path)
+{
+    if (!tracer->os->ignores_case)
+        return path_name(path);
+    const char *backslash = strrchr(path, '\\');
+    return case_fold(tracer->arena, path_name(backslash ? backslash + 1 : path));
+}
+
 static const char *with_version(struct arena *arena, const char *thing, const char *version)
 {
     return thing && version ? str_format(arena, "%s (%s)", thing, version) : thing;
@@ -75,8 +86,8 @@ static void add_finding(const struct tracer *tracer, const struct saved_finding 
     }
     string_list names = {0};
     EACH (library, &finding->libraries) {
-        list_add(arena, &names, path_name(library));
-        list_add(arena, &diff_key->libraries, path_name(library));
+        list_add(arena, &names, file_name(tracer, library));
+        list_add(arena, &diff_key->libraries, file_name(tracer, library));
     }
     diff_key->value = words(arena, diff_key->value, severity, strings_join(arena, &names, " "));
     diff_key->shown = shown;
@@ -135,10 +146,10 @@ static void add_gpu(const struct tracer *tracer, const struct gpu *gpu)
 static void add_object(const struct tracer *tracer, const struct object *object, const struct build *build)
 {
     struct arena *arena = tracer->arena;
-    const char *name = path_name(object->via == VIA_PRELOAD && object->soname ? object->soname : object->name);
+    const char *name = file_name(tracer, object->via == VIA_PRELOAD && object->soname ? object->soname : object->name);
     struct diff_key *place = add(tracer, TOPIC_LIBRARY, name, path_folder(arena, object->real_path));
     if (object->via == VIA_ENV || object->via == VIA_PRELOAD) {
-        place->variable = object->via == VIA_ENV ? "LD_LIBRARY_PATH" : "LD_PRELOAD";
+        place->variable = object->via == VIA_ENV ? tracer->os->library_variable : "LD_PRELOAD";
         place->entry = object->via == VIA_ENV ? list_last(&object->request->attempts)->folder : object->name;
     }
     const char *version = build->version ? build->version : soname_version(path_name(object->real_path));
@@ -156,7 +167,7 @@ static void add_load(const struct tracer *tracer, const struct saved_target *sav
         const struct attempt *refusal = request_refusal(request);
         if (!request_failed(request) || request->need == NEED_NONE)
             continue;
-        add(tracer, TOPIC_LIBRARY, path_name(request->name),
+        add(tracer, TOPIC_LIBRARY, file_name(tracer, request->name),
             refusal && refusal->detail ? words(tracer->arena, refusal->path, " ", refusal->detail) : "not found");
     }
     add(tracer, TOPIC_SYSTEM, "machine", load->machine);
@@ -198,8 +209,9 @@ static void add_target(struct tracer tracer, const struct saved_target *saved)
     }
     if (target->is_surveyed) /* where that package is fine, there is no load to compare with */
         return;
-    add(&tracer, TOPIC_TARGET, path_name(target->label), "checked");
-    tracer.target = path_name(target->label);
+    const char *name = target->is_module ? path_name(target->label) : file_name(&tracer, target->label);
+    add(&tracer, TOPIC_TARGET, name, "checked");
+    tracer.target = name;
     if (target->python)
         add(&tracer, TOPIC_PYTHON, "Python", with_version(arena, target->python->prefix, target->python->version));
     if (target->framework)
@@ -222,6 +234,7 @@ struct profile *profile_of(struct arena *arena, const struct snapshot *snapshot)
 {
     struct tracer tracer = {
         .arena = arena,
+        .os = facts_os(&snapshot->facts),
         .profile = NEW(arena, struct profile, .verdict = snapshot->verdict, .knows_gpu = snapshot->facts.gpu.matters)};
     EACH (finding, &snapshot->findings)
         if (finding->severity != SEVERITY_NOTE)
