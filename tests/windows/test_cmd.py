@@ -27,7 +27,7 @@ def type_in(wine, folder, lines):
 
 
 def record(wine, folder, *words):
-    return lines_for("cmd", "run", "", PYTHON, "-S", wine.path(folder / "record.py"), *words)
+    return [f"{line} <NUL" for line in lines_for("cmd", "run", "", PYTHON, "-S", wine.path(folder / "record.py"), *words)]
 
 
 def test_a_program_gets_its_arguments_as_they_are(wine, folder):
