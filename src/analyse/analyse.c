@@ -286,7 +286,7 @@ const char *analyse_platform(struct host *host, const struct analysis_request *r
     platform->python = platform->python ? platform->python : python.version;
     platform->is_free_threaded |= python.is_free_threaded;
     const struct resolved_target probe = {.program = python.version ? python.program : NULL,
-                                          .library = python.version ? NULL : "libc.so.6"};
+                                          .library = python.version ? NULL : host->os->base_library};
     platform->is_arm = str_eq(target_reload(&collector, &probe)->machine, "aarch64");
     platform->driver = driver_of_version(arena, driver_version(&collector, &gpu),
                                          host_is_windows(host) || system_collect(host).is_wsl);

@@ -10,14 +10,14 @@ static const struct os_descriptor descriptors[] = {
                   .library_variable = "LD_LIBRARY_PATH",
                   .home_variable = "HOME",
                   .program_suffix = "",
-                  .null_device = "/dev/null"},
+                  .base_library = "libc.so.6"},
     [OS_WINDOWS] = {.id = OS_WINDOWS,
                     .name = "Windows",
                     .list_separator = ";",
                     .library_variable = "PATH",
                     .home_variable = "USERPROFILE",
                     .program_suffix = ".exe",
-                    .null_device = "NUL",
+                    .base_library = "kernel32.dll",
                     .ignores_case = true},
 };
 

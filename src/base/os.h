@@ -16,8 +16,8 @@ struct os_descriptor {
     const char *library_variable; /* the list of folders that the loader searches */
     const char *home_variable;
     const char *program_suffix;
-    const char *null_device;
-    bool ignores_case; /* in the names of files and variables */
+    const char *base_library; /* that every program has */
+    bool ignores_case;        /* in the names of files and variables */
 };
 
 /* Linux's, unless it is Windows. */

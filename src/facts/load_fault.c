@@ -1,6 +1,7 @@
 #include "facts/load_fault.h"
 
 #include "base/buffer.h"
+#include "base/letter_case.h"
 #include "base/map.h"
 
 const char driver_libraries[] = "libcuda.so.1 libnvidia-ml.so.1 libnvcuvid.so.1 libnvidia-encode.so.1 "
@@ -18,7 +19,8 @@ static bool is_fault(const struct request *request)
 
 static const char *identity_of_request(struct arena *arena, const struct request *request)
 {
-    return str_format(arena, "%d %s", request->need, request->name);
+    return str_format(arena, "%d %s", request->need,
+                      case_ends(request->name, ".dll") ? case_fold(arena, request->name) : request->name);
 }
 
 static enum fault_kind kind_of(const struct unbound *unbound)

@@ -1,6 +1,7 @@
 /* Applies the rules to a scan's frameworks and faults. */
 #include "analyse/python_targets.h"
 #include "analyse/queries.h"
+#include "base/letter_case.h"
 #include "base/path.h"
 #include "collect/gpu/nvidia/gpu.h"
 #include "collect/python/venv.h"
@@ -19,11 +20,20 @@ static bool matches(const char *pattern, const char *path)
     return false;
 }
 
+static const char *for_matching(struct scan *scan, const char *text)
+{
+    if (!scan->seen->is_windows)
+        return text;
+    string_list parts = str_split(scan->arena, case_fold(scan->arena, text), "\\");
+    return strings_join(scan->arena, &parts, "/");
+}
+
 bool scan_ignores(struct scan *scan, const char *path, const char *library)
 {
     bool ignores = false;
     EACH (pattern, &scan->request->ignored_patterns) {
-        if (matches(pattern, path) || (library && matches(pattern, library))) {
+        const char *spelt = for_matching(scan, pattern);
+        if (matches(spelt, for_matching(scan, path)) || (library && matches(spelt, for_matching(scan, library)))) {
             map_put(scan->arena, &scan->used_patterns, pattern, scan);
             map_put(scan->arena, &scan->ignored_files, path, scan);
             ignores = true;
@@ -139,9 +149,10 @@ void scan_judge_imports(struct scan *scan)
     for (size_t i = 0; i < scan->index.count; i++)
         if (scan->index.files[i].python)
             strings_add_once(scan->arena, &pythons, scan->index.files[i].python);
+    const char *in_venv = scan->seen->is_windows ? "Scripts/python.exe" : "bin/python";
     EACH (folder, &scan->seen->folders) /* packages that only load libraries have no file to show their Python */
         if (host_exists(scan->collector.host, path_join(scan->arena, folder, "pyvenv.cfg")))
-            strings_add_once(scan->arena, &pythons, path_join(scan->arena, folder, "bin/python"));
+            strings_add_once(scan->arena, &pythons, path_join(scan->arena, folder, in_venv));
     const char *of_image = scan->collector.host->root ? venv_of_image(scan->collector.host) : NULL;
     if (of_image)
         strings_add_once(scan->arena, &pythons, of_image);

@@ -42,6 +42,7 @@ struct scan_facts {
     string_list folders;
     const char *system; /* what it is built for */
     bool is_image;
+    bool is_windows;
     size_t programs;
     size_t libraries;
     size_t hosted;   /* those of the libraries that were checked with a host */
@@ -49,6 +50,7 @@ struct scan_facts {
     string_list frameworks;
     string_list mounts;
     string_list sysroots;
+    string_list windows_folders; /* Windows's own, which were left out */
     LIST(const struct foreign_file *) foreign;
     LIST(const struct foreign_file *) for_other_python; /* extensions that the Python of their folder passes over */
     LIST(const struct unreadable *) unreadable;

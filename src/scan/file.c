@@ -123,7 +123,7 @@ static const char *gpu_stack_of(struct arena *arena, const struct load *load)
         const struct image *image = object ? process_image(object) : NULL;
         if (request->need == NEED_GPU && request_failed(request))
             buffer_format(&out, "%s\n", request->name);
-        else if (image &&
+        else if (image && image->elf &&
                  (request->need == NEED_GPU || soname_is_driver(object->soname) ||
                   soname_cuda_package(arena, path_name(object->path)) || elf_section(image->elf, ".nv_fatbin").size))
             buffer_format(&out, "%s\n", object->real_path);
@@ -153,7 +153,7 @@ static bool is_meant_to_be_run(const struct collector *collector, const char *pa
     return scan_is_command(path) && !host_is_folder(collector->host, records);
 }
 
-static const struct load *set_aside(struct arena *kept, struct scan_file *file, enum scan_role role, const char *detail)
+const struct load *scan_set_aside(struct arena *kept, struct scan_file *file, enum scan_role role, const char *detail)
 {
     file->role = role;
     file->detail = detail ? str_format(kept, "%s", detail) : NULL;
@@ -175,21 +175,24 @@ static void note_program(const struct collector *collector, struct arena *kept, 
 const struct load *scan_examine(const struct collector *collector, struct arena *kept, const struct scan_index *index,
                                 struct scan_file *file)
 {
+    if (host_is_windows(collector->host))
+        return scan_examine_windows(collector, kept, index, file);
     struct image *image = catalog_image(collector->catalog, collector->host, host_find(collector->host, file->path));
     file->role = image ? role_of(image) : SCAN_NOTHING;
     if (file->role != SCAN_PROGRAM && file->role != SCAN_LIBRARY)
-        return set_aside(kept, file, file->role, file->role == SCAN_UNREADABLE ? strerror(image->error) : NULL);
+        return scan_set_aside(kept, file, file->role, file->role == SCAN_UNREADABLE ? strerror(image->error) : NULL);
     const char *other_python = scan_other_python(collector, file->path);
     if (other_python)
-        return set_aside(kept, file, SCAN_OTHER_PYTHON, other_python);
+        return scan_set_aside(kept, file, SCAN_OTHER_PYTHON, other_python);
     const char *python = file->role == SCAN_LIBRARY ? scan_python_of(collector, index, file->path) : NULL;
     file->python = python ? str_format(kept, "%s", python) : NULL;
+    file->interpreter = file->python;
     file->is_extension = python && is_extension(collector, image);
     file->hosting = (struct hosting){.program = file->is_extension ? file->python : NULL};
     const struct load *load = scan_load(collector, kept, index, file);
     const char *foreign = file->is_extension ? NULL : foreign_kind(collector->arena, index, file, image, load);
     if (foreign)
-        return set_aside(kept, file, SCAN_FOREIGN, foreign);
+        return scan_set_aside(kept, file, SCAN_FOREIGN, foreign);
     if (file->role == SCAN_PROGRAM)
         note_program(collector, kept, file, image, load);
     return load;

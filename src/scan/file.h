@@ -20,6 +20,7 @@ struct scan_file {
     enum scan_role role;
     const char *detail;        /* what it is built for, or why it cannot be read */
     const char *python;        /* the interpreter in whose folders it lies, or null */
+    const char *interpreter;   /* the same, or what it starts if it is only a launcher */
     bool is_extension;         /* a module of Python's */
     bool can_host;             /* a program whose loader gets to work */
     struct elf_filter exports; /* of such a program */
@@ -39,7 +40,7 @@ struct scan_index {
     struct scan_file *files; /* in the order of their paths */
     size_t count;
     struct map by_path;
-    struct map by_name;                   /* of a library or a link to one -> string_list of paths */
+    struct map by_name;                   /* of a library or link, folded on Windows -> string_list of paths */
     LIST(const struct scan_file *) hosts; /* the programs that can be */
     const char *machine;                  /* the system's own, or null */
     const char *python;                   /* as the user named it, or null */
@@ -59,6 +60,15 @@ const struct load *scan_load(const struct collector *collector, struct arena *ke
 /* Finds out what the file is, and loads it. Null if it is nothing that loads here. */
 const struct load *scan_examine(const struct collector *collector, struct arena *kept, const struct scan_index *index,
                                 struct scan_file *file);
+
+/* Gives it a role that is not loaded. Returns null. */
+const struct load *scan_set_aside(struct arena *kept, struct scan_file *file, enum scan_role role, const char *detail);
+
+/* windows_file.c */
+enum walk_test scan_test_on_windows(const char *name);
+bool scan_is_windows_folder(const char *folder);
+const struct load *scan_examine_windows(const struct collector *collector, struct arena *kept,
+                                        const struct scan_index *index, struct scan_file *file);
 
 /* plugin_hosts.c */
 /* The interpreter whose module folders contain this path, or null. */

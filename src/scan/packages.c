@@ -59,11 +59,12 @@ static bool add_import(struct environment_scan *environment, struct installed *i
            !loads_own_code(&resolved->facts);
 }
 
-static bool needs_lost_file(struct inventory *inventory, struct installed *installed, const struct scan_file *file)
+static bool needs_lost_file(const struct os_descriptor *os, struct inventory *inventory, struct installed *installed,
+                            const struct scan_file *file)
 {
     EACH (changed, installed_changes(inventory, installed))
         EACH (fault, &file->faults)
-            if (fault->stops && str_eq(fault->library, path_name(changed->path)))
+            if (fault->stops && os_same_name(os, fault->library, path_name(changed->path)))
                 return true;
     return false;
 }
@@ -76,7 +77,7 @@ static void import_casualty(struct environment_scan *environment, struct install
     EACH (file, files) {
         const char *module = module_of_path(environment->scan->arena, installed_relative_path(installed, file->path));
         if (module && file->is_extension && !file->is_imported &&
-            needs_lost_file(environment->inventory, installed, file)) {
+            needs_lost_file(environment->collector->host->os, environment->inventory, installed, file)) {
             add_import(environment, installed, module, place);
             return;
         }

@@ -1,4 +1,5 @@
 /* A plugin depends on the process that opens it. This finds that host program, where the files show it clearly. */
+#include "base/letter_case.h"
 #include "base/path.h"
 #include "base/version.h"
 #include "collect/python/find.h"
@@ -87,22 +88,33 @@ static size_t shared_length(const char *a, const char *b)
 {
     size_t shared = 0;
     for (size_t at = 0; a[at] && a[at] == b[at]; at++)
-        shared = a[at] == '/' ? at + 1 : shared;
+        shared = a[at] == (path_is_windows(a) ? '\\' : '/') ? at + 1 : shared;
     return shared;
+}
+
+static bool are_for_one_machine(const struct collector *collector, const char *path, const char *other)
+{
+    if (host_is_windows(collector->host)) {
+        const struct pe *first = catalog_sound_pe(collector->catalog, collector->host, path);
+        const struct pe *second = catalog_sound_pe(collector->catalog, collector->host, other);
+        return first && second && first->machine == second->machine;
+    }
+    const struct image *first = catalog_sound_image(collector->catalog, collector->host, path);
+    const struct image *second = catalog_sound_image(collector->catalog, collector->host, other);
+    return first && second && elf_same_machine(first->elf, second->elf);
 }
 
 const char *scan_nearest_copy(const struct collector *collector, const struct scan_index *index, const char *path,
                               const char *name)
 {
-    const string_list *paths = map_get(&index->by_name, name);
-    const struct image *user = paths ? catalog_sound_image(collector->catalog, collector->host, path) : NULL;
+    const string_list *paths =
+        map_get(&index->by_name, host_is_windows(collector->host) ? case_fold(collector->arena, name) : name);
     const char *nearest = NULL;
-    for (size_t i = 0; user && i < paths->count; i++) {
+    for (size_t i = 0; paths && i < paths->count; i++) {
         const char *copy = paths->items[i];
         if ((nearest && shared_length(copy, path) <= shared_length(nearest, path)) || str_has(copy, "/stubs/"))
             continue;
-        const struct image *image = catalog_sound_image(collector->catalog, collector->host, copy);
-        nearest = image && elf_same_machine(image->elf, user->elf) ? copy : nearest;
+        nearest = are_for_one_machine(collector, path, copy) ? copy : nearest;
     }
     return nearest;
 }
@@ -115,7 +127,8 @@ static const struct scan_file *file_at(const struct seeker *seeker, const char *
 
 static bool lies_in_jdk(const struct seeker *seeker, const char *folder)
 {
-    return host_exists(seeker->collector->host, path_join(seeker->collector->arena, folder, "libjava.so"));
+    struct host *host = seeker->collector->host;
+    return host_exists(host, path_join(host->arena, folder, host_is_windows(host) ? "java.dll" : "libjava.so"));
 }
 
 /* Whether whatever opens the file will have opened this copy before. */
@@ -125,7 +138,7 @@ static bool comes_first(const struct seeker *seeker, const char *copy)
     const struct scan_file *file = seeker->file;
     const struct scan_file *other = file_at(seeker, copy);
     const char *folder = path_folder(arena, copy);
-    if (str_ends(copy, "/libjvm.so") || (lies_in_jdk(seeker, folder) && !file->python))
+    if (str_ends(copy, "/libjvm.so") || case_ends(copy, "\\jvm.dll") || (lies_in_jdk(seeker, folder) && !file->python))
         return true;
     if (str_starts(path_name(file->path), "libcudnn") && str_starts(path_name(copy), "libcudnn"))
         return path_within(file->path, folder);
@@ -224,7 +237,7 @@ static bool try_host(const struct seeker *seeker, const char *program)
 /* The program that has what the library lacks: a private library of its own, or the symbols. */
 static void seek_program(const struct seeker *seeker, const struct load_fault *fault)
 {
-    if (seeker->file->python && seeker->file->hosting.companions.count && try_host(seeker, seeker->file->python))
+    if (seeker->file->python && seeker->file->hosting.companions.count && try_host(seeker, seeker->file->interpreter))
         return;
     if (fault->kind == FAULT_ABSENT) {
         const struct scan_file *copy =
@@ -256,7 +269,8 @@ static bool is_public(const struct seeker *seeker)
 
 static bool may_come_from_host(const struct seeker *seeker, const char *library)
 {
-    return str_eq(library, "libjvm.so") || str_eq(library, "libjawt.so") ||
+    return str_eq(library, "libjvm.so") || str_eq(library, "libjawt.so") || case_eq(library, "jvm.dll") ||
+           case_eq(library, "jawt.dll") ||
            scan_nearest_copy(seeker->collector, seeker->index, seeker->file->path, library);
 }
 
@@ -267,7 +281,7 @@ void scan_seek_host(const struct collector *collector, struct arena *kept, const
     if (file->role != SCAN_LIBRARY || !first_open_fault(file) || file->is_in_framework ||
         (file->loads_for_another && first_open_fault(file)->need == NEED_START))
         return;
-    if (file->python && !file->is_extension && try_host(&seeker, file->python))
+    if (file->python && !file->is_extension && try_host(&seeker, file->interpreter))
         return;
     add_companions(&seeker);
     if (file->is_extension || !first_open_fault(file) || is_public(&seeker))

@@ -44,6 +44,7 @@ static evidence_list details(struct arena *arena, const struct scan_facts *seen)
     add_names(arena, &lines, EVIDENCE_LEFT_OUT, &seen->mounts, ", on another file system; name one to scan it");
     add_names(arena, &lines, EVIDENCE_LEFT_OUT, &seen->sysroots,
               ", a compiler's copy of another system; --root scans one");
+    add_names(arena, &lines, EVIDENCE_LEFT_OUT, &seen->windows_folders, ", as a part of Windows; name one to scan it");
     if (seen->ignored.count)
         evidence_add(arena, &lines, EVIDENCE_IGNORED, "what was found in %s",
                      counted(arena, seen->ignored.count, "file", "files"));

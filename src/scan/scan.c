@@ -1,3 +1,4 @@
+#include "base/letter_case.h"
 #include "base/path.h"
 #include "collect/gpu/vendors.h"
 #include "collect/system.h"
@@ -24,7 +25,8 @@ static const char *problem_with(struct host *host, const char *name, struct foun
 static bool is_reached(struct host *host, const string_list *tops, const char *folder)
 {
     uint64_t device = host_find(host, folder).node->device;
-    for (; !str_eq(folder, "/") && !scan_is_sysroot(folder); folder = path_folder(host->arena, folder)) {
+    for (; !path_is_root(folder) && !scan_is_sysroot(folder) && !scan_is_windows_folder(folder);
+         folder = path_folder(host->arena, folder)) {
         const char *above = path_folder(host->arena, folder);
         if (host_find(host, above).node->device != device)
             return false;
@@ -46,7 +48,7 @@ static const char *choose_folders(struct host *host, const struct analysis_reque
         strings_add_once(host->arena, &named, found.real_path);
     }
     if (!named.count)
-        list_add(host->arena, &named, "/");
+        list_add(host->arena, &named, path_root(host->arena, host->cwd));
     EACH (folder, &named)
         if (!is_reached(host, &named, folder))
             list_add(host->arena, folders, folder);
@@ -62,12 +64,13 @@ static void report_walk(void *context, size_t files)
 static void index_names(struct scan *scan, const string_list *paths)
 {
     EACH (path, paths) {
-        if (!soname_is_plausible(path_name(path)))
+        if (!path_is_windows(path) && !soname_is_plausible(path_name(path)))
             continue;
-        string_list *others = map_get(&scan->index.by_name, path_name(path));
+        const char *name = path_is_windows(path) ? case_fold(scan->arena, path_name(path)) : path_name(path);
+        string_list *others = map_get(&scan->index.by_name, name);
         if (!others) {
             others = arena_alloc(scan->arena, sizeof *others);
-            map_put(scan->arena, &scan->index.by_name, path_name(path), others);
+            map_put(scan->arena, &scan->index.by_name, name, others);
         }
         list_add(scan->arena, others, path);
     }
@@ -89,7 +92,7 @@ static bool is_kept_folder(const char *folder)
 
 static bool is_left_out(const char *folder)
 {
-    return is_kept_folder(folder) || scan_is_sysroot(folder);
+    return is_kept_folder(folder) || scan_is_sysroot(folder) || scan_is_windows_folder(folder);
 }
 
 static void find_files(struct scan *scan)
@@ -97,7 +100,7 @@ static void find_files(struct scan *scan)
     struct scan_facts *seen = scan->seen;
     struct walk_plan plan = {.tops = seen->folders,
                              .jobs = scan->request->jobs,
-                             .test_for = scan_test_for,
+                             .test_for = seen->is_windows ? scan_test_on_windows : scan_test_for,
                              .leaves_out = is_left_out,
                              .progress = report_walk,
                              .context = scan};
@@ -115,7 +118,8 @@ static void find_files(struct scan *scan)
             list_add(scan->arena, &seen->mounts, mount);
     EACH (sysroot, &found.left_out)
         if (!strings_have(&seen->folders, sysroot) && !is_kept_folder(sysroot))
-            list_add(scan->arena, &seen->sysroots, sysroot);
+            strings_add_once(scan->arena, scan_is_windows_folder(sysroot) ? &seen->windows_folders : &seen->sysroots,
+                             sysroot);
     EACH (failure, &found.failures)
         note_unreadable(scan, failure->path, str_format(scan->arena, "%s", strerror(failure->error)));
 }
@@ -153,7 +157,9 @@ static void prepare(struct scan *scan, struct host *host)
     gpus_detect(host, &scan->machine.gpu);
     scan->index.expects_gpu = gpu_is_expected(&scan->machine.gpu, VENDOR_NVIDIA);
     scan->index.python = request->python;
-    const struct load *usual = target_reload(&scan->collector, &(struct resolved_target){.library = "libc.so.6"});
+    scan->seen->is_windows = host_is_windows(host);
+    const struct load *usual =
+        target_reload(&scan->collector, &(struct resolved_target){.library = host->os->base_library});
     scan->index.machine = usual->machine;
     scan->seen->system = usual->libc ? str_format(arena, "%s on %s", usual->libc, usual->machine) : "another machine";
 }

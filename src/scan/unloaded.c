@@ -65,10 +65,10 @@ static void check_unreadable(struct arena *arena, const struct scan_facts *seen,
     EACH (each, &seen->unreadable) {
         add_to(arena, &group, each->path, each->reason);
         if (each->is_top)
-            list_add(arena, &diagnosis->unknowns,
-                     NEW(arena, struct unknown,
-                         .what = str_format(arena, "what %s holds: %s", each->path, each->reason),
-                         .command = command_of(arena, "ls -ld", each->path), .decides = true));
+            list_add(
+                arena, &diagnosis->unknowns,
+                NEW(arena, struct unknown, .what = str_format(arena, "what %s holds: %s", each->path, each->reason),
+                    .command = command_of(arena, seen->is_windows ? "icacls" : "ls -ld", each->path), .decides = true));
     }
     struct finding finding = {.kind = FINDING_ACCESS_DENIED,
                               .severity = SEVERITY_WARNING,
@@ -107,7 +107,8 @@ static void check_emptiness(struct arena *arena, const struct scan_facts *seen, 
              NEW(arena, struct unknown,
                  .what = str_format(arena, "whether anything loads: no program or library was checked below %s",
                                     strings_phrase(arena, &seen->folders, MOST_NAMED)),
-                 .command = command_of(arena, "ls -l", seen->folders.items[0]), .decides = true));
+                 .command = command_of(arena, seen->is_windows ? "dir" : "ls -l", seen->folders.items[0]),
+                 .decides = true));
 }
 
 struct diagnosis rules_judge_unloaded(struct arena *arena, const struct scan_facts *seen)

@@ -152,7 +152,9 @@ static void add_object(const struct tracer *tracer, const struct object *object,
         place->variable = object->via == VIA_ENV ? tracer->os->library_variable : "LD_PRELOAD";
         place->entry = object->via == VIA_ENV ? list_last(&object->request->attempts)->folder : object->name;
     }
-    const char *version = build->version ? build->version : soname_version(path_name(object->real_path));
+    const char *version = build->version         ? build->version
+                          : object->file_version ? object->file_version
+                                                 : soname_version(path_name(object->real_path));
     const char *id = build->id ? str_copy(arena, build->id, strnlen(build->id, SHOWN_OF_ID)) : "unknown";
     const char *start = version ? words(arena, "version ", version, ", ") : "";
     add(tracer, TOPIC_BUILD, name, words(arena, start, "build ", id))->version = version;
