@@ -38,16 +38,18 @@ def test_a_program_gets_its_arguments_as_they_are(wine, folder):
 
 
 def test_variables_get_their_values_as_they_are(wine, folder):
-    """Wine expands a line a second time, once its carets are gone. So there a whole %NAME% cannot be kept."""
-    values = [rf"C:\{name}\bin" for name in plain(NAMES) if name.count("%") < 2]
+    """Wine expands a line a second time, and what it has just expanded too. So only a lone "%" is tried."""
+    values = [rf"C:\{name}\bin" for name in plain(NAMES) if "%" not in name]
     lines = lines_for("cmd", "set", "GONE", "1") + lines_for("cmd", "set", "GONE")
     for number, value in enumerate(values):
         lines += lines_for("cmd", "set", f"V{number}", value) + lines_for("cmd", "prepend", "PYTHONPATH", value)
-    lines += lines_for("cmd", "set", "PATH", r"C:\R&D") + lines_for("cmd", "prepend", "PATH", r"C:\50%", r"C:\a b")
+    lines += lines_for("cmd", "set", "PATH", r"C:\R&D") + lines_for("cmd", "prepend", "PATH", r"C:\x", r"C:\a b")
+    lines += lines_for("cmd", "set", "SHARE", "50% & (more)")
     variables = type_in(wine, folder, lines + record(wine, folder))[0][1]
     assert [variables[f"V{number}"] for number in range(len(values))] == values
     assert variables["PYTHONPATH"] == ";".join(reversed(values))
-    assert variables["PATH"] == r"C:\50%;C:\a b;C:\R&D"
+    assert variables["PATH"] == r"C:\x;C:\a b;C:\R&D"
+    assert variables["SHARE"] == "50% & (more)"
     assert "GONE" not in variables
 
 

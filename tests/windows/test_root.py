@@ -170,7 +170,7 @@ def test_a_fault_gets_no_advice_for_linux_and_reads_the_same_from_a_snapshot(dri
     assert (r'set "PATH=C:\R&D;%PATH%"' if variables else r'$env:PATH = "C:\R&D;" + $env:PATH') in text
     assert not LINUX_ADVICE.search(text)
     assert ("```bat" if variables else "```powershell") in drive.run("check", *check, "--format", "markdown").stdout
-    assert run_whyload("check", "--from", drive.save("saved", *check)).stdout == text
+    assert run_whyload("check", "--snapshot", drive.save("saved", *check)).stdout == text
 
 
 @pytest.mark.parametrize("user", ["Zoë Quill", "QUILLZ~1", "Administrator"])
@@ -180,7 +180,7 @@ def test_redaction_takes_out_the_names_of_profiles(drive, user):
     saved = drive.save("saved", "--redact", rf"C:\Users\{user}\app.exe")
     text = json.dumps(json.loads(saved.read_text()), ensure_ascii=False).lower()
     assert not re.search("zoë|quill|other|person|third|quokka|administrator", text.replace('"other', ""))
-    assert whyload("check", "--from", saved).object("Dep.dll")["real_path"] == r"C:\Users\Public\Dep.dll"
+    assert whyload("check", "--snapshot", saved).object("Dep.dll")["real_path"] == r"C:\Users\Public\Dep.dll"
 
 
 def test_diff_blames_path(drive):
