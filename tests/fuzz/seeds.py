@@ -127,6 +127,9 @@ class Cases:
 def shell_files(cases: Cases, world: World) -> Iterator[bytes]:
     dotenv = world.write("/.env", DOTENV)
     readers = {dotenv: ["env", "--root", "ROOT", "--env-file", f"ROOT{dotenv}"]}
+    world.write("/drive/Windows/System32/a.dll", "")
+    listed = world.write("/set.txt", "=C:=C:\\\r\nPath=\"c:/A;b\";\\\\?\\C:\\..\\windows.;\\\\s\\t\r\nPROMPT='$P'\r\n")
+    readers[listed] = ["check", "b.dll", "--root", "ROOT/drive", "--env-file", f"ROOT{listed}"]
     return cases.add(
         "shell", readers | cases.readers(furnished.LAUNCHER_COMMANDS), [DOTENV.encode("utf-16"), *ENV_FILES]
     )

@@ -70,8 +70,8 @@ static void consider(struct comparer *comparer, const struct diff_key *first, co
 
 static const struct diff_key *key_for_path(struct arena *arena, const char *path)
 {
-    return path ? NEW(arena, struct diff_key, .key = "PATH", .topic = TOPIC_VARIABLE, .target = NULL, .name = "PATH",
-                      .value = path, .shown = path)
+    return path ? NEW(arena, struct diff_key, .key = diff_key_name(arena, TOPIC_VARIABLE, NULL, "PATH"),
+                      .topic = TOPIC_VARIABLE, .target = NULL, .name = "PATH", .value = path, .shown = path)
                 : NULL;
 }
 

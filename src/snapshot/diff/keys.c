@@ -148,7 +148,7 @@ static void add_object(const struct tracer *tracer, const struct object *object,
     struct arena *arena = tracer->arena;
     const char *name = file_name(tracer, object->via == VIA_PRELOAD && object->soname ? object->soname : object->name);
     struct diff_key *place = add(tracer, TOPIC_LIBRARY, name, path_folder(arena, object->real_path));
-    bool by_list = object->via == VIA_ENV || object->via == VIA_PATH;
+    bool by_list = object->via == VIA_ENV || (object->via == VIA_PATH && object->request->attempts.count);
     if (by_list || object->via == VIA_PRELOAD) {
         place->variable = by_list ? tracer->os->library_variable : "LD_PRELOAD";
         place->entry = by_list ? list_last(&object->request->attempts)->folder : object->name;
