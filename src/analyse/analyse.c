@@ -315,7 +315,6 @@ const char *analyse_torch(struct host *host, const struct analysis_request *requ
                    ? str_format(arena, "cannot tell which Python %s is; give --python-version", request->python)
                    : NULL;
     torch->python = python.version;
-    torch->on_windows = python.windows_tag != NULL;
     const struct installed *installed =
         torch->version ? NULL : inventory_find(inventory_of(&collector, &python), "torch");
     if (!installed)

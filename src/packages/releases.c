@@ -203,8 +203,6 @@ struct addon_choice addon_for_torch(struct arena *arena, const char *name, const
     if (!version || str_eq(name, "torch") || (!source && !rows.count))
         return (struct addon_choice){.answer = ADDON_UNLISTED};
     struct addon_choice choice = {.answer = ADDON_NONE};
-    if (torch.on_windows && str_has_word("triton vllm", name)) /* their makers build only for Linux */
-        return choice;
     if (source) {
         bool is_stated = torch.cuda || str_has(torch.version, "+") || torch.on_windows;
         torch.cuda = is_stated ? torch.cuda : cuda_on_pypi(arena, torch.version);

@@ -145,6 +145,7 @@ static bool comes_first(const struct seeker *seeker, const char *copy)
     /* A package imports what it builds on, and opens NVIDIA's libraries by their paths. */
     return other && file->python && str_eq(other->python, file->python) &&
            (other->loads_for_another || other->is_extension || other->is_in_framework ||
+            (path_is_windows(copy) && case_ends(folder, ".libs")) || /* delvewheel's, which the import adds */
             soname_cuda_package(arena, path_name(copy)));
 }
 
