@@ -29,6 +29,23 @@ const char *via_name(enum via via)
     return names[via];
 }
 
+const char *via_words(enum via via)
+{
+    static const char *const words[] = {
+        [VIA_API_SET] = "the API sets",
+        [VIA_KNOWN_DLL] = "the known DLLs",
+        [VIA_MANIFEST] = "a side-by-side assembly",
+        [VIA_LOCAL] = "the .local redirection",
+        [VIA_DLL_FOLDER] = "the DLL's folder",
+        [VIA_PROGRAM_FOLDER] = "the program's folder",
+        [VIA_ADDED_FOLDER] = "the added DLL folders",
+        [VIA_SYSTEM_FOLDER] = "the system's folders",
+        [VIA_CURRENT_FOLDER] = "the current folder",
+        [VIA_PATH] = "PATH",
+    };
+    return words[via];
+}
+
 bool request_failed(const struct request *request)
 {
     return !request->object && !request->assumed;
@@ -50,6 +67,11 @@ const struct attempt *request_refusal(const struct request *request)
 bool unbound_is_fault(const struct unbound *unbound)
 {
     return unbound->kind != UNBOUND_NO_VERSIONS;
+}
+
+bool load_host_may_supply(const struct load *load, const struct unbound *unbound)
+{
+    return unbound->kind == UNBOUND_SYMBOL && !load->program && !load->is_windows;
 }
 
 bool load_uses_gpu(const struct load *load)
@@ -86,6 +108,11 @@ const struct object *load_find_file(const struct load *load, const char *real_pa
         if (!object->unloaded && str_eq(object->real_path, real_path))
             return object;
     return NULL;
+}
+
+const char *request_verb(const struct request *request)
+{
+    return request->asked == ASKED_DLOPEN ? "opened" : request->asked == ASKED_DELAYED ? "delay-loaded" : "required";
 }
 
 bool request_is_for(const struct request *request, const char *name)

@@ -171,7 +171,11 @@ struct load {
 };
 
 const char *via_name(enum via via);
+/* Of a place on Windows, such as "the program's folder". Null for the others. */
+const char *via_words(enum via via);
 bool request_failed(const struct request *request);
+/* "required" by its requester, and so on. */
+const char *request_verb(const struct request *request);
 /* By its whole name, or by the last part of a path. */
 bool request_is_for(const struct request *request, const char *name);
 /* The first attempt with this outcome, or null. */
@@ -182,6 +186,8 @@ const struct attempt *request_refusal(const struct request *request);
 const struct attempt *request_list_cutter(const struct request *request);
 /* Whether it keeps something from loading, or kills the program when it is reached. */
 bool unbound_is_fault(const struct unbound *unbound);
+/* Whether the unknown program that opens the library may define it. On Windows, each import names its DLL. */
+bool load_host_may_supply(const struct load *load, const struct unbound *unbound);
 /* Whether anything in it asks for the driver, or for a library that only the GPU needs. */
 bool load_uses_gpu(const struct load *load);
 /* Whether all that it needs to start loads and binds. */

@@ -61,8 +61,8 @@ static struct load_fault *fault_of_request(struct arena *arena, const struct loa
 
 static bool stops_target(const struct load *load, const struct unbound *unbound)
 {
-    bool may_do_without =
-        unbound->kind == UNBOUND_SYMBOL && (!load->program || (unbound->lazy && !unbound->needer->is_program));
+    bool may_do_without = load_host_may_supply(load, unbound) ||
+                          (unbound->kind == UNBOUND_SYMBOL && unbound->lazy && !unbound->needer->is_program);
     return unbound->need == NEED_START && unbound_is_fault(unbound) && !may_do_without;
 }
 

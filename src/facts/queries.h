@@ -25,7 +25,8 @@ struct copy {
     enum copy_state state;
     const char *detail;  /* why it is not usable */
     const char *release; /* its version, where that is why it counts as another one */
-    bool on_search_path; /* the loader looked in its folder, for this or another library that failed */
+    bool on_search_path; /* the loader looked in its folder, for this or another library that failed. On Windows: it is
+                            on PATH */
     bool in_ld_so_conf;
     const char *misread_since; /* why ldconfig misses its folder, though ld.so.conf means it; or null */
     bool preferred;            /* in the target's own Python environment, or where --search points */

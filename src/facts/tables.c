@@ -19,6 +19,7 @@ EMBED(data_numpy2_releases, "numpy2-releases.tsv");
 EMBED(data_package_indexes, "package-indexes.tsv");
 EMBED(data_module_packages, "module-packages.tsv");
 EMBED(data_places, "places.tsv");
+EMBED(data_places_windows, "places-windows.tsv");
 EMBED(data_profilers, "profilers.tsv");
 EMBED(data_releases, "releases.tsv");
 EMBED(data_releases_arm, "releases-arm.tsv");
@@ -56,6 +57,7 @@ table table_load(struct arena *arena, enum table_id id)
         [TABLE_PACKAGE_INDEXES] = data_package_indexes,
         [TABLE_MODULE_PACKAGES] = data_module_packages,
         [TABLE_PLACES] = data_places,
+        [TABLE_PLACES_WINDOWS] = data_places_windows,
         [TABLE_PROFILERS] = data_profilers,
         [TABLE_RELEASES] = data_releases,
         [TABLE_RELEASES_ARM] = data_releases_arm,

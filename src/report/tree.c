@@ -1,4 +1,5 @@
 #include "base/escape.h"
+#include "base/path.h"
 #include "report/style.h"
 
 enum { MOST_DEPTH = 100 };
@@ -6,6 +7,9 @@ enum { MOST_DEPTH = 100 };
 static const char *failure_of(const struct request *request)
 {
     const struct attempt *refusal = request_refusal(request);
+    const struct attempt *foreign = request_attempt(request, OUTCOME_OTHER_MACHINE);
+    if (!refusal && foreign && path_is_windows(foreign->path)) /* Windows reports that file, and Linux skips it */
+        refusal = foreign;
     if (refusal)
         return refusal->detail;
     return request->need > NEED_GPU ? "not found (optional)" : "not found";
@@ -15,7 +19,9 @@ static void add_node(const struct report *report, struct buffer *out, const stru
 {
     struct arena *arena = report->arena;
     const struct object *object = request->object;
-    const char *how = request->asked == ASKED_DLOPEN ? "dlopen, " : "";
+    const char *how = request->asked == ASKED_DLOPEN    ? "dlopen, "
+                      : request->asked == ASKED_DELAYED ? "delay load, "
+                                                        : "";
     buffer_add(out, escape_for_terminal(arena, request->name));
     if (object && !str_eq(object->path, request->name))
         buffer_format(out, " => %s", escape_for_terminal(arena, object->tidy_path));

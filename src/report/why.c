@@ -9,6 +9,8 @@ static const char *list_name(struct arena *arena, const struct attempt *attempt)
                                         [VIA_RUNPATH] = "RUNPATH",
                                         [VIA_CACHE] = "ld.so.cache",
                                         [VIA_DEFAULT] = "default folders"};
+    if (via_words(attempt->via))
+        return via_words(attempt->via);
     if (attempt->via < VIA_RPATH)
         return "its own path";
     return attempt->owner ? str_format(arena, "%s of %s", names[attempt->via], path_name(attempt->owner->path))
@@ -41,13 +43,13 @@ static void add_search(const struct report *report, struct buffer *out, const st
     if (request->asked == ASKED_PRELOAD)
         asker = str_format(arena, "named in %s", request->purpose);
     else if (request->requester)
-        asker = str_format(arena, "%s by %s", request->asked == ASKED_DLOPEN ? "opened" : "required",
-                           request->requester->tidy_path);
+        asker = str_format(arena, "%s by %s", request_verb(request), request->requester->tidy_path);
     buffer_add(out, out->length ? "\n" : "");
     add_wrapped(report, out, str_format(arena, "%s, %s", request->name, asker), 0, 2);
     add_attempts(report, out, request);
     if (request->assumed)
-        buffer_add(out, "  assumed present, because of --driver\n");
+        buffer_add(out, facts_on_windows(report->facts) ? "  assumed present\n"
+                                                        : "  assumed present, because of --driver\n");
     else if (request->reused)
         buffer_format(out, "  already loaded: %s\n", escape_for_terminal(arena, request->object->tidy_path));
     else if (!request->object && !request_refusal(request))

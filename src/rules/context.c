@@ -58,7 +58,7 @@ struct finding *finding_add_unbound(const struct rule_context *context, enum fin
     struct finding *finding = add_failure(context, kind, &loading, str_vformat(context->arena, format, arguments));
     va_end(arguments);
     finding->severity = severity_of_unbound(context->load, unbound);
-    if (!context->load->program && unbound->kind == UNBOUND_SYMBOL)
+    if (load_host_may_supply(context->load, unbound))
         finding_set_loss(
             finding, str_format(context->arena, "%s is not complete by itself", words_for_victim(context, finding)));
     else if (unbound->lazy)
@@ -151,9 +151,9 @@ enum severity severity_of_unbound(const struct load *load, const struct unbound 
     if (unbound->kind == UNBOUND_NO_VERSIONS)
         return SEVERITY_NOTE;
     enum severity severity = severity_of_need(unbound->need);
-    bool host_may_supply = unbound->kind == UNBOUND_SYMBOL && !load->program;
     bool may_go_uncalled = unbound->lazy && !unbound->needer->is_program;
-    return severity == SEVERITY_ERROR && (host_may_supply || may_go_uncalled) ? SEVERITY_WARNING : severity;
+    return severity == SEVERITY_ERROR && (load_host_may_supply(load, unbound) || may_go_uncalled) ? SEVERITY_WARNING
+                                                                                                  : severity;
 }
 
 copy_list query_copies(const struct rule_context *context, const char *name)

@@ -137,6 +137,9 @@ action_list without_entry(const struct rule_context *context, const char *variab
 
 const char *fault_in_words(struct arena *arena, struct fault fault)
 {
+    if (fault.unbound && fault.unbound->kind == UNBOUND_OLD_RUNTIME)
+        return str_format(arena, "%s would be too old for %s", fault.unbound->provider->path,
+                          words_for_object(fault.unbound->needer));
     if (fault.unbound)
         return str_format(arena, "%s would lack %s %s", words_for_object(fault.unbound->needer),
                           fault.unbound->symbol ? "the symbol" : "version",

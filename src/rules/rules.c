@@ -1,25 +1,34 @@
 #include "rules/rules.h"
 
+#include "base/letter_case.h"
 #include "base/map.h"
 #include "base/path.h"
 #include "rules/context.h"
 #include "rules/environment/launch.h"
 #include "rules/loader/stale_links.h"
+#include "rules/loader/windows/dlls.h"
 #include "rules/log/cures.h"
 #include "rules/log/log.h"
 #include "rules/python/packages.h"
 #include "rules/supply.h"
+
+static const char *key_of(const struct rule_context *context, const char *name)
+{
+    return context->load->is_windows ? case_fold(context->arena, path_name(name)) : path_name(name);
+}
 
 /* One request for each name that fails: the one that costs the most, and of those the first. Some names are left out.
  */
 static request_list failed_requests(const struct rule_context *context, string_list names)
 {
     request_list failed = {0};
-    struct map known = map_of_strings(context->arena, &names);
+    struct map known = {0};
+    EACH (name, &names)
+        map_add(context->arena, &known, key_of(context, name));
     for (enum need need = NEED_START; need < NEED_NONE; need++) {
         EACH (request, &context->load->requests) {
             if (request->need == need && request_failed(request) &&
-                map_add(context->arena, &known, path_name(request->name)))
+                map_add(context->arena, &known, key_of(context, request->name)))
                 list_add(context->arena, &failed, request);
         }
     }
@@ -30,10 +39,8 @@ static void report_unseen(const struct rule_context *context, const struct reque
                           const struct attempt *attempt)
 {
     const char *what = str_format(context->arena, "whether %s loads: it %s", attempt->path, attempt->detail);
-    const char *again = facts_on_windows(context->facts) ? "whyload check" : "sudo whyload check";
-    if (facts_on_windows(context->facts))
-        what = str_format(context->arena, "%s; try as an administrator", what);
-    unknown_add(context, what, command_of(context->arena, again, context->target->label), request->need == NEED_START);
+    unknown_add(context, what, command_of(context->arena, "sudo whyload check", context->target->label),
+                request->need == NEED_START);
     if (request == context->load->target)
         finding_add(context, FINDING_ACCESS_DENIED, SEVERITY_WARNING, "%s %s, so it cannot be checked", attempt->path,
                     attempt->detail);
@@ -42,6 +49,10 @@ static void report_unseen(const struct rule_context *context, const struct reque
 static void judge_requests(const struct rule_context *context, string_list judged)
 {
     request_list failed = failed_requests(context, judged);
+    if (context->load->is_windows) {
+        rule_dlls_failed(context, &failed);
+        return;
+    }
     request_list not_found = {0};
     EACH (request, &failed) {
         const struct attempt *unseen = request_attempt(request, OUTCOME_UNSEEN);
@@ -90,6 +101,16 @@ static void judge_stack(const struct rule_context *context)
     (ahead && ahead != context->load ? judge_stack_ahead : rule_stack)(context);
 }
 
+static void judge_symbols(const struct rule_context *context)
+{
+    if (context->load->is_windows) {
+        rule_dll_imports(context);
+    } else {
+        rule_versions(context);
+        rule_symbols(context);
+    }
+}
+
 /* The rules about one target, in order, for machines and logs alike. A rule does nothing without its facts. */
 static const struct {
     void (*judge)(const struct rule_context *context);
@@ -97,8 +118,8 @@ static const struct {
 } target_rules[] = {
     {.judge = judge_libraries},
     {.judge = judge_stack},
-    {.judge = rule_versions},
-    {.judge = rule_symbols},
+    {.judge = judge_symbols},
+    {.judge = rule_openmp_twice},
     {.judge = rule_beaten_wheels, .needs_machine = true},
     {.judge = rule_cpu_level},
     {.judge = rule_executable_stack},

@@ -27,6 +27,8 @@ const char *words_for_loss(const struct rule_context *context, const struct requ
         return "will not use the GPU";
     if (loss_kind_of(request) == LOSS_PRELOAD)
         return "will run without a preloaded library";
+    if (request->asked == ASKED_DELAYED)
+        return "may fail when it first calls a delay-loaded DLL";
     if (request->need != NEED_START && opening->purpose)
         return str_format(context->arena, "will lack the feature \"%s\"", opening->purpose);
     if (request->need != NEED_START)
@@ -46,6 +48,8 @@ const char *words_for_object(const struct object *object)
 static const char *words_for_list(struct arena *arena, const struct attempt *attempt, const struct object *requester)
 {
     const char *tag = attempt->via == VIA_RPATH ? "RPATH" : "RUNPATH";
+    if (via_words(attempt->via))
+        return via_words(attempt->via);
     if (attempt->via == VIA_ENV)
         return "LD_LIBRARY_PATH";
     if (attempt->via == VIA_CACHE)
@@ -97,8 +101,7 @@ static const char *words_for_asker(struct arena *arena, const struct request *re
         return str_format(arena, ", named in %s", request->purpose);
     if (!request->requester)
         return "";
-    return str_format(arena, ", %s by %s", request->asked == ASKED_DLOPEN ? "opened" : "required",
-                      words_for_object(request->requester));
+    return str_format(arena, ", %s by %s", request_verb(request), words_for_object(request->requester));
 }
 
 void cite_needs(const struct rule_context *context, struct finding *finding, const request_list *requests)
@@ -154,7 +157,7 @@ void cite_search(const struct rule_context *context, struct finding *finding, co
             arena, &finding->evidence, EVIDENCE_SEARCHED,
             "ld.so.cache, for any lib%s.*: ctypes.util.find_library looks further only with binutils installed",
             request->stem);
-    if (log_context || request->stem || str_has(request->name, "/"))
+    if (log_context || request->stem || str_has(request->name, "/") || path_is_windows(request->name))
         return;
     EACH (attempt, &request->attempts) {
         if (!was_tried(attempt) || (previous && attempt->via == previous->via && attempt->owner == previous->owner))
@@ -165,9 +168,11 @@ void cite_search(const struct rule_context *context, struct finding *finding, co
                             words_for_folders(arena, request, attempt)));
     }
     const char *variable = context->load->library_path;
+    const char *left_out = variable && *variable ? "" : "; LD_LIBRARY_PATH is not set";
+    if (context->load->is_windows)
+        left_out = request->ignores_path ? "; never PATH or the current folder" : "";
     evidence_add(arena, &finding->evidence, EVIDENCE_SEARCHED, "%s%s",
-                 lists.count ? strings_join(arena, &lists, ", ") : "nowhere",
-                 variable && *variable ? "" : "; LD_LIBRARY_PATH is not set");
+                 lists.count ? strings_join(arena, &lists, ", ") : "nowhere", left_out);
 }
 
 void cite_attempt(const struct rule_context *context, struct finding *finding, const struct attempt *attempt)

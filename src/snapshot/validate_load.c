@@ -88,6 +88,10 @@ const char *flaw_of_load(struct arena *arena, const struct load *load)
         return ".machine is missing, though a loader ran";
     if (!load->program && load->own_loader)
         return ".program is missing, though there is an own_loader for it";
+    EACH (unbound, &load->unbound)
+        if (load->is_windows && (!unbound->provider || !unbound->provider->soname ||
+                                 !(unbound->kind == UNBOUND_OLD_RUNTIME ? unbound->version : unbound->symbol)))
+            return ".unbound has an entry without its DLL, or without what that lacks";
     for (size_t i = 0; i < load->objects.count; i++) {
         const char *flaw = flaw_of_object(load, load->objects.items[i]);
         if (flaw)

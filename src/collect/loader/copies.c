@@ -141,6 +141,8 @@ static struct copy *describe(struct catalog *catalog, struct host *host, const s
 copy_list copies_find(struct catalog *catalog, struct host *host, const struct places *places,
                       const struct target *target, const char *name)
 {
+    if (host_is_windows(host))
+        return dll_copies_find(catalog, host, places, target->load, name);
     copy_list copies = {0};
     size_t shared = strcspn(name, ".-"); /* by all of its family; a quick test of thousands of names */
     EACH (place, &places->with_libraries)

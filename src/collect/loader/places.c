@@ -1,5 +1,6 @@
 #include "collect/loader/places.h"
 
+#include "base/letter_case.h"
 #include "base/path.h"
 #include "collect/environment/environment.h"
 #include "collect/loader/ld_so_conf.h"
@@ -44,7 +45,7 @@ static bool visit(struct search *search, const char *folder)
     if (search->places->searched >= search->limit)
         return false;
     search->places->searched++;
-    bool tidy = folder[0] == '/' && str_eq(folder, path_fold(search->arena, folder));
+    bool tidy = path_is_absolute(folder) && str_eq(folder, path_fold(search->arena, folder));
     struct place *place =
         NEW(search->arena, struct place, .folder = tidy ? folder : found.real_path, .real_folder = found.real_path);
     map_put(search->arena, &search->seen, found.real_path, place);
@@ -52,7 +53,7 @@ static bool visit(struct search *search, const char *folder)
     place->misread_since = place->in_ld_so_conf ? NULL : map_get(&search->misread, found.real_path);
     place->preferred = search->in_chosen || is_in_environment(search, folder);
     EACH (name, &host_list(search->host, folder)->names)
-        if (soname_is_plausible(name))
+        if (host_is_windows(search->host) ? case_ends(name, ".dll") : soname_is_plausible(name))
             list_add(search->arena, &place->libraries, name);
     if (place->libraries.count)
         list_add(search->arena, &search->places->with_libraries, place);
@@ -165,9 +166,29 @@ static void visit_variables(struct search *search)
     }
 }
 
+/* The folders of PATH, which Python does not search, and then those of the DLLs that have loaded. */
+static void visit_windows_load(struct search *search, const struct load *load)
+{
+    string_list path = host_getenv_list(search->host, "PATH");
+    EACH (folder, &path)
+        visit_searched(search, folder);
+    EACH (object, &load->objects)
+        walk(search, path_folder(search->arena, object->real_path), 0);
+}
+
+/* Each CUDA toolkit for Windows sets a variable such as CUDA_PATH_V12_4. */
+static string_list cuda_paths(struct host *host)
+{
+    string_list values = {0};
+    EACH (assignment, &host->environment)
+        if (case_after(assignment, "CUDA_PATH") && strchr(assignment, '=') && strchr(assignment, '=')[1])
+            list_add(host->arena, &values, strchr(assignment, '=') + 1);
+    return values;
+}
+
 static string_list conda_environments(struct host *host)
 {
-    const char *home = host_getenv(host, "HOME");
+    const char *home = host_getenv(host, host->os->home_variable);
     const char *list = home ? host_read_text(host, path_join(host->arena, home, ".conda/environments.txt")) : NULL;
     return str_words(host->arena, list, "\r\n");
 }
@@ -190,6 +211,8 @@ static string_list values_of(struct search *search, const char *variable)
     const char *value = host_getenv(search->host, variable);
     if (str_eq(variable, "CONDA_ENVIRONMENT"))
         return conda_environments(search->host);
+    if (str_eq(variable, "CUDA_PATH") && host_is_windows(search->host))
+        return cuda_paths(search->host);
     if (str_eq(variable, "SITE"))
         return target->python ? target->python->path : (string_list){0};
     if (str_eq(variable, "PROGRAM_FOLDER"))
@@ -244,7 +267,8 @@ struct places *places_search(struct host *host, const struct target *target, con
     struct arena *arena = host->arena;
     struct search search = {
         .host = host, .arena = arena, .target = target, .places = arena_alloc(arena, sizeof(struct places))};
-    string_list configured = read_configured(&search);
+    bool is_windows = host_is_windows(host);
+    string_list configured = is_windows ? (string_list){0} : read_configured(&search);
     search.in_chosen = true;
     EACH (folder, chosen) {
         search.limit = search.places->searched + MOST_CHOSEN_FOLDERS;
@@ -252,12 +276,16 @@ struct places *places_search(struct host *host, const struct target *target, con
     }
     search.limit = search.places->searched + MOST_FOLDERS;
     search.in_chosen = false;
-    visit_tree(&search, target->load);
-    visit_variables(&search);
+    if (is_windows) {
+        visit_windows_load(&search, target->load);
+    } else {
+        visit_tree(&search, target->load);
+        visit_variables(&search);
+    }
     visit_all(&search, &configured);
     visit_all(&search, &target->load->default_folders);
     walk(&search, host->cwd, 0);
-    table patterns = table_load(arena, TABLE_PLACES);
+    table patterns = table_load(arena, is_windows ? TABLE_PLACES_WINDOWS : TABLE_PLACES);
     EACH (row, &patterns)
         visit_pattern(&search, row_get(row, "pattern"), strtol(row_get(row, "depth"), NULL, 10));
     return search.places;
