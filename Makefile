@@ -90,7 +90,7 @@ python-tools:
 
 # The tools come first, since they may bring musl.
 test: tools
-	@$(MAKE) --no-print-directory all $(BUILD)/json_echo $(BUILD)/parse windows-if-possible $(if $(SANITIZE),,web-if-possible)
+	@$(MAKE) --no-print-directory all $(BUILD)/json_echo $(BUILD)/parse $(BUILD)/loader_calls windows-if-possible $(if $(SANITIZE),,web-if-possible)
 	$(PYTEST) -n auto --dist worksteal --ignore tests/real $(PYTEST_FLAGS)
 
 test-real: tools

@@ -14,7 +14,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from quick.stored import snapshot_cases
-from support import furnished, loaders, machines, python_samples, small_cuda
+from support import furnished, loaders, machines, pe_files, python_samples, small_cuda
 from support.linker import Linker
 from support.small_tensorflow import PYTHON
 from support.system_calls import first_readers
@@ -77,6 +77,13 @@ def windows_files() -> Iterator[bytes]:
         for name in ("__main__.py", "package/__init__.py"):
             writer.writestr(zipfile.ZipInfo(name), "pass")
     yield from (header, archive.getvalue(), header + archive.getvalue())
+    manifest = pe_files.manifest_for("Microsoft.VC90.CRT")
+    yield manifest.encode()
+    yield bytes(pe_files.Pe(api_sets={"api-ms-win-crt-heap-l1-1-0": "ucrtbase.dll"}, machine=pe_files.X86, clr_flags=1))
+    for machine in (pe_files.X86, pe_files.X64):
+        dll = pe_files.Pe({"a.dll": ["f", 2]}, ["f", "g=b.#1"], {"c.dll": ["g", 1]}, machine=machine, is_hybrid=True)
+        dll.version, dll.manifest = "14.44", manifest
+        yield bytes(dll)
 
 
 def json_texts() -> Iterator[bytes]:

@@ -296,6 +296,28 @@ static struct json *parse_pe(void)
     return string(pe ? pe_machine_words(pe->machine) : NULL);
 }
 
+static struct json *parse_pe_contents(void)
+{
+    struct pe *pe = pe_read(arena, input_file());
+    struct json *imports = ARRAY(NULL);
+    if (!pe)
+        return string(NULL);
+    EACH (import, &pe_imports(pe)->dlls) {
+        string_list symbols = {0};
+        EACH (symbol, &import->symbols)
+            list_add(arena, &symbols, pe_symbol_text(arena, symbol));
+        json_add(arena, imports, NULL,
+                 ARRAY(string(import->dll), json_boolean(arena, import->is_delayed), strings(symbols)));
+    }
+    string_list names = pe_export_names(pe);
+    string_list found = {0};
+    EACH (name, &names)
+        if (pe_export(pe, name).rva)
+            list_add(arena, &found, name);
+    return ARRAY(string(pe->linker), imports, strings(found), string(pe_version(pe)->file),
+                 string(pe_version(pe)->product_name));
+}
+
 static struct json *parse_zip(void)
 {
     return strings(zip_names(arena, input_file()));
@@ -358,6 +380,7 @@ static const struct {
     {"ld_cache", parse_ld_cache},
     {"build_id", parse_build_id},
     {"pe", parse_pe},
+    {"pe_contents", parse_pe_contents},
     {"zip", parse_zip},
     {"list", run_list_steps},
 };

@@ -152,7 +152,7 @@ class _Writer:
 
     def file(self) -> bytes:
         pe = self.pe
-        entry = self.add_function(pe.is_dll)  # DllMain's TRUE, or a program's status of zero
+        entry = 0 if pe.is_dll else self.add_function(0)
         self.add_imports()
         if pe.exports:
             self.add_exports()

@@ -40,14 +40,16 @@ static bool read_import(struct reader *reader, uint64_t name, uint64_t table_rva
 
 static bool read_descriptors(struct reader *reader)
 {
-    uint32_t rva = reader->pe->directories[PE_IMPORTS].rva;
-    struct bytes list = pe_at(reader->pe, rva);
+    struct pe_range range = reader->pe->directories[PE_IMPORTS];
+    struct bytes list = pe_at(reader->pe, range.rva);
     for (uint64_t at = 0; bytes_u32(list, at + 12) && bytes_u32(list, at + 16); at += DESCRIPTOR) {
         uint32_t table = bytes_u32(list, at) ? bytes_u32(list, at) : bytes_u32(list, at + 16);
         if (!read_import(reader, bytes_u32(list, at + 12), table, 0, false))
             return false;
     }
-    return !rva || list.size;
+    /* An installer that edits a binary as text shifts its bytes. The list may then seem to end before it starts. */
+    bool is_shifted = !reader->imports->dlls.count && bytes_u32(list, 0) && range.size >= 2 * DESCRIPTOR;
+    return !range.rva || (list.size && !is_shifted);
 }
 
 /* The loader does not read these, so damage here does not stop a load. Visual C++ 6 wrote addresses in place of RVAs.

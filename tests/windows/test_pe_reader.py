@@ -1,0 +1,47 @@
+"""Real DLLs, as llvm-readobj reads them."""
+
+import json
+import re
+import subprocess
+
+from support.pe_files import X86, Pe
+from support.whyload import WHYLOAD, whyload
+
+
+def ours(file):
+    with file.open("rb") as source:
+        command = [WHYLOAD.with_name("parse"), "pe_contents"]
+        return json.loads(subprocess.run(command, stdin=source, capture_output=True, check=True).stdout)
+
+
+def llvms(file):
+    """None if it finds the file damaged."""
+    command = ["llvm-readobj", "--file-headers", "--coff-imports", "--coff-exports", file]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode:
+        return None
+    text = done.stdout
+    imports = [
+        [dll, bool(delay), [name or f"#{number}" for name, number in re.findall(r"Symbol: (\S*) \((\d+)\)", rest)]]
+        for delay, dll, rest in re.findall(r"^(Delay)?Import {\n  Name: (.*?)\n(.*?)^}", text, re.MULTILINE | re.DOTALL)
+    ]
+    exports = re.findall(r"^Export {\n.*\n  Name: (.+)\n", text, re.MULTILINE)
+    return [".".join(re.findall(r"LinkerVersion: (\d+)", text)), imports, sorted(exports)]
+
+
+def test_every_file_of_python_is_read_as_llvm_reads_it(still_wine, tmp_path):
+    small = tmp_path / "small.dll"
+    small.write_bytes(bytes(Pe({"a.dll": ["f", 3]}, delayed={"b.dll": [9, "g"]}, machine=X86)))
+    files = [file for file in (still_wine.drive / "Python311").rglob("*") if file.suffix in (".dll", ".pyd", ".exe")]
+    assert len(files) > 50
+    for file in [small, *files]:
+        if expected := llvms(file):
+            assert ours(file)[:3] == expected, file
+        else:  # as _tkinter.pyd is, where the installer has changed a path in it as text
+            whyload("check", "--root", still_wine.drive, still_wine.path(file)).only("file-corrupt")
+
+
+def test_version_resources(still_wine):
+    assert ours(still_wine.system32 / "msvcp140.dll")[3].startswith("14.")
+    version, product = ours(still_wine.drive / "Python311/python311.dll")[3:]
+    assert (version[:5], product) == ("3.11.", "Python")

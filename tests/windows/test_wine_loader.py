@@ -1,0 +1,92 @@
+"""Small programs, broken in one way each: Wine's loader must agree, and the printed fix must make them start."""
+
+import subprocess
+
+import pytest
+
+from support.pe_files import X86, Pe
+from support.whyload import whyload
+
+DLL_NOT_FOUND = 0x35  # the low byte of 0xC0000135
+
+
+def check(wine, program, path=""):
+    """PROMPT makes it write commands for cmd."""
+    variables = program.with_name("variables.env")
+    variables.write_text(f"PROMPT=x\nPATH='{path}'\n")
+    return whyload("check", "--root", wine.drive, "--env-file", variables, wine.path(program))
+
+
+def run_after(wine, fix, program, path=""):
+    script = wine.write(program.with_name("fix.bat"), "\r\n".join([*fix["commands"], wine.path(program), ""]))
+    return wine.run("cmd", "/c", script, env={"WINEPATH": path}).returncode
+
+
+def put(wine, path, pe):
+    return wine.write(path, bytes(pe))
+
+
+@pytest.mark.parametrize("choice", [0, 1], ids=["PATH", "copy"])
+def test_a_dll_that_is_off_the_path(wine, folder, choice):
+    program = put(wine, folder / "app/app.exe", Pe({"a.dll": ["f"]}, is_dll=False))
+    check(wine, program).only("library-missing")
+    put(wine, folder / "app/more dlls/a.dll", Pe({"b.dll": [1]}))
+    put(wine, folder / "lib/b.dll", Pe())
+    assert wine.run(program).returncode == DLL_NOT_FOUND
+    assert run_after(wine, check(wine, program).only("library-off-path")["fixes"][choice], program) == 0
+
+
+@pytest.mark.parametrize(
+    ("bad", "finding"), [(b"<html>" * 99, "file-corrupt"), (Pe(machine=X86), "wrong-architecture")]
+)
+def test_a_bad_file_is_bypassed(wine, folder, bad, finding):
+    program = put(wine, folder / "app/app.exe", Pe({"a.dll": ["f"]}, is_dll=False))
+    path = wine.path(put(wine, folder / "bad/a.dll", bad).parent)
+    put(wine, folder / "lib/a.dll", Pe())
+    assert wine.run(program, env={"WINEPATH": path}).returncode != 0
+    fixes = check(wine, program, path).only(finding)["fixes"]
+    assert run_after(wine, fixes[0], program, path) == 0
+
+
+def compile_for_windows(output, source, *options):
+    command = ["x86_64-w64-mingw32-gcc", "-o", output, "-x", "c", "-", "-x", "none", *options]
+    subprocess.run(command, input=source, text=True, check=True)
+
+
+def test_an_old_copy_beside_a_compiled_program(wine, folder):
+    good = folder / "lib/a.dll"
+    good.parent.mkdir()
+    compile_for_windows(good, "int newer(void) { return 0; }", "-shared")
+    program = folder / "app.exe"
+    compile_for_windows(program, "int newer(void); int main(void) { return newer(); }", good)
+    path = wine.path(good.parent)
+    assert (check(wine, program, path).verdict, wine.run(program, env={"WINEPATH": path}).returncode) == ("ok", 0)
+    put(wine, folder / "a.dll", Pe())
+    assert wine.run(program, env={"WINEPATH": path}).returncode != 0
+    assert run_after(wine, check(wine, program, path).only("library-shadowed")["fixes"][0], program, path) == 0
+
+
+def test_a_delay_load_does_not_stop_the_start(wine, folder):
+    program = put(wine, folder / "app.exe", Pe(delayed={"late.dll": ["f"]}, is_dll=False))
+    assert (check(wine, program).ids("error", "note"), wine.run(program).returncode) == (["library-missing"], 0)
+
+
+def test_the_printed_python_line_finds_the_dll(wine, folder):
+    extension = wine.path(put(wine, folder / "m.pyd", Pe({"a.dll": ["f"]})))
+    tools = wine.path(put(wine, folder / "too ls/a.dll", Pe()).parent)
+    load = f"import ctypes; ctypes.CDLL({extension!r})"
+    assert "FileNotFoundError" in wine.python("-c", load, env={"WINEPATH": tools}).stderr
+    arguments = ("--root", wine.drive, "--search", tools, "--host", r"C:\Python311\python.exe", extension)
+    [line] = whyload("check", *arguments).only("library-off-path")["fixes"][0]["commands"]
+    assert wine.python("-c", f"{line}\n{load}").returncode == 0
+
+
+def test_real_python_loads_until_its_runtime_is_gone(still_wine):
+    python = r"C:\Python311\python.exe"
+    report = whyload("check", "--root", still_wine.drive, python)
+    assert (report.verdict, report.findings) == ("ok", [])
+    assert any(each["via"] == "api_set" and each["path"].endswith("ucrtbase.dll") for each in report.objects)
+    for folder in (still_wine.system32, still_wine.drive / "Python311"):
+        for file in folder.glob("vcruntime140.dll"):
+            file.unlink()
+    assert "Visual C++" in whyload("check", "--root", still_wine.drive, python).only("library-missing")["title"]
