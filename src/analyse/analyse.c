@@ -7,6 +7,8 @@
 #include "base/path.h"
 #include "collect/environment/environment.h"
 #include "collect/frameworks/framework.h"
+#include "collect/gpu/amd/gpu.h"
+#include "collect/gpu/amd/hsa_file.h"
 #include "collect/gpu/nvidia/cuda_file.h"
 #include "collect/gpu/vendors.h"
 #include "collect/loader/stale_links.h"
@@ -24,6 +26,7 @@ static void collect_target(struct collector *collector, const struct analysis_re
                            struct resolved_target *resolved)
 {
     collect_with_packages(collector, resolved);
+    resolved->facts.hsa = hsa_file_read(collector->arena, resolved->facts.load);
     resolved->facts.queries = live_queries_new(collector, resolved, request->skip_remedies ? NULL : &request->search);
 }
 
@@ -214,6 +217,8 @@ static void add_gpu(struct collector *collector, const struct analysis *earlier,
     if (earlier && earlier->facts.gpu.matters && facts->gpu.matters) {
         facts->gpu = earlier->facts.gpu;
         facts->toolkits = earlier->facts.toolkits;
+        if (gpu_is_expected(&facts->gpu, VENDOR_AMD)) /* a lost override is a fault that an experiment can show */
+            facts->gpu.amd.variables = amd_read_variables(host);
         return;
     }
     if (facts->gpu.matters || host->root)

@@ -2,6 +2,7 @@
 #include "analyse/env_experiment.h"
 #include "base/buffer.h"
 #include "collect/environment/launcher.h"
+#include "facts/gpu_vendor.h"
 #include "facts/launchers.h"
 #include "facts/variables.h"
 
@@ -105,9 +106,10 @@ static const char *outcome_of(struct arena *arena, const struct analysis *analys
     return out.text;
 }
 
-static bool chooses_gpus(const char *name)
+static bool chooses_gpus(const struct gpu *gpu, const char *name)
 {
-    return str_eq(name, "CUDA_VISIBLE_DEVICES") || str_eq(name, "CUDA_DEVICE_ORDER");
+    return str_eq(name, "CUDA_VISIBLE_DEVICES") || str_eq(name, "CUDA_DEVICE_ORDER") ||
+           (amd_reads_variable(name) && gpu_has_any(gpu, VENDOR_AMD));
 }
 
 string_list analyse_dependence(struct host *host, const struct analysis_request *request,
@@ -124,7 +126,7 @@ string_list analyse_dependence(struct host *host, const struct analysis_request 
         list_add(arena, &unset, str_until(arena, assignment, "="));
         struct analysis without = experiment_try(&experiment, &unset);
         if (str_eq(outcome_of(arena, &without), outcome) &&
-            !(analysis->facts.gpu.matters && chooses_gpus(list_last(&unset))))
+            !(analysis->facts.gpu.matters && chooses_gpus(&analysis->facts.gpu, list_last(&unset))))
             continue;
         unset.count--;
         list_add(arena, &needed, assignment);

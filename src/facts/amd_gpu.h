@@ -30,11 +30,18 @@ struct amd_gpu {
     string_list variables;         /* NAME=value, for those that ROCm reads */
 };
 
-/* The ROCm runtime that a target loads. */
+/* What the texts in a libhsa-runtime64 show. */
+struct hsa_file {
+    string_list targets; /* those that it knows, from gfx900 on; none if they could not be read */
+    bool is_before_6_2;  /* it has no override for a single GPU, and its HIP takes no UUID */
+    bool lacks_wsl;      /* it has no way to the driver in Windows */
+};
+
+/* The ROCm runtime that a target loads. What is not known is taken to be as in a current one. */
 struct amd_runtime {
     bool is_hip;         /* false for HSA alone, as in rocminfo */
-    const char *release; /* of HIP, such as "6"; null means a current one */
-    string_list targets; /* the GPUs that it knows; none if that could not be read */
+    const char *release; /* of HIP, such as "6"; or null */
+    struct hsa_file hsa;
 };
 
 struct listed_gpu {
@@ -72,6 +79,7 @@ bool amd_reads_variable(const char *name);
 
 /* The GPUs that the runtime lists, in its order. */
 struct amd_listing amd_list_gpus(struct arena *arena, const struct amd_gpu *amd, const struct amd_runtime *runtime);
+bool amd_runtime_knows(struct arena *arena, const struct amd_runtime *runtime, const char *target);
 /* The variable that overrides this GPU's target, or null. */
 const char *amd_override_variable(struct arena *arena, const struct amd_gpu *amd, const struct amd_runtime *runtime,
                                   const struct amd_device *device);

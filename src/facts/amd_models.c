@@ -39,14 +39,23 @@ const char *amd_target_version(struct arena *arena, const char *target)
                       strtoul(digits + length - 1, NULL, 16));
 }
 
+/* From gfx10 on, the GPUs that differ only in the last digit have the same instructions. */
+static bool runs_code_of(struct arena *arena, const char *target, const char *other)
+{
+    const char *version = amd_target_version(arena, target);
+    if (str_eq(other, "gfx900"))
+        return str_has_word("gfx900 gfx902 gfx904 gfx906 gfx909 gfx90c", target);
+    if (version && (version_at_least(version, "10") || version_within(version, "9.4")))
+        return version_within(amd_target_version(arena, other), version_prefix(arena, version, 2));
+    return str_eq(target, other);
+}
+
 bool amd_override_suits(struct arena *arena, const char *value, const char *target)
 {
-    const char *sibling = row_get(amd_target_row(arena, target), "override");
-    const char *own = amd_target_version(arena, target);
-    /* Among the gfx9 GPUs, a step is another instruction set. */
-    size_t parts = version_at_least(value, "10") ? 2 : 3;
-    return version_within(value, version_prefix(arena, own, parts)) ||
-           (sibling && version_within(value, version_prefix(arena, sibling, parts)));
+    const char *named = amd_override_target(arena, value);
+    const char *usual = row_get(amd_target_row(arena, target), "override");
+    return runs_code_of(arena, target, named) ||
+           (usual && runs_code_of(arena, amd_override_target(arena, usual), named));
 }
 
 const struct row *amd_target_row(struct arena *arena, const char *target)

@@ -46,23 +46,22 @@ struct amd_gpu amd_with_variable(struct arena *arena, const struct amd_gpu *amd,
     return changed;
 }
 
-static bool is_before_6(const struct amd_runtime *runtime)
-{
-    return runtime->release && !version_at_least(runtime->release, "6");
-}
-
-const char *amd_override_variable(struct arena *arena, const struct amd_gpu *amd, const struct amd_runtime *runtime,
-                                  const struct amd_device *device)
-{
-    const char *own = str_format(arena, "%s_%u", names[AMD_OVERRIDE], device->node);
-    if (!is_before_6(runtime) && !amd->assumed_devices && amd_variable(amd, own))
-        return own;
-    return amd_variable(amd, names[AMD_OVERRIDE]) ? names[AMD_OVERRIDE] : NULL;
-}
-
 static bool opens(const struct device_node *node)
 {
     return !node || (node->exists && !node->denied);
+}
+
+/* The number after the name is that of the GPU's node, once the GPUs that are out of reach are left out. */
+const char *amd_override_variable(struct arena *arena, const struct amd_gpu *amd, const struct amd_runtime *runtime,
+                                  const struct amd_device *device)
+{
+    unsigned node = device->node;
+    EACH (other, &amd->devices)
+        node -= other->node < device->node && !opens(other->render);
+    const char *own = str_format(arena, "%s_%u", names[AMD_OVERRIDE], node);
+    if (!runtime->hsa.is_before_6_2 && !amd->assumed_devices && amd_variable(amd, own))
+        return own;
+    return amd_variable(amd, names[AMD_OVERRIDE]) ? names[AMD_OVERRIDE] : NULL;
 }
 
 /* Returns whether any GPU is left. */
@@ -74,13 +73,19 @@ static bool take_step(struct amd_listing *listing, enum amd_step step, const cha
     return left.count;
 }
 
+/* A render node that is absent, or that a cgroup denies, costs its GPU. Any other refusal costs all of them. */
 static bool keep_reachable(struct arena *arena, const struct amd_gpu *amd, struct amd_listing *listing)
 {
     listed_gpu_list left = {0};
-    EACH (gpu, &listing->gpus)
-        if (amd->assumed_devices || (opens(amd->kfd) && opens(gpu->device->render)))
+    bool starts = opens(amd->kfd);
+    EACH (gpu, &listing->gpus) {
+        const struct device_node *render = gpu->device->render;
+        if (opens(render))
             list_add(arena, &left, gpu);
-    return take_step(listing, AMD_STEP_ACCESS, NULL, left);
+        else if (!node_is_withheld(render))
+            starts = false;
+    }
+    return take_step(listing, AMD_STEP_ACCESS, NULL, starts ? left : (listed_gpu_list){0});
 }
 
 static bool apply_override(struct arena *arena, const struct amd_gpu *amd, const struct amd_runtime *runtime,
@@ -132,7 +137,7 @@ static const struct listed_gpu *hip_entry(struct arena *arena, const struct amd_
 {
     for (size_t i = 0; i < gpus->count; i++)
         if (str_eq(entry, str_format(arena, "%zu", i)) ||
-            (!is_before_6(runtime) && str_has(entry, "GPU-") && str_has(gpus->items[i]->device->uuid, entry)))
+            (!runtime->hsa.is_before_6_2 && str_has(entry, "GPU-") && str_has(gpus->items[i]->device->uuid, entry)))
             return gpus->items[i];
     return NULL;
 }
@@ -145,7 +150,8 @@ static bool is_among(const listed_gpu_list *gpus, const struct listed_gpu *gpu)
     return false;
 }
 
-/* A list ends at its first entry that names no GPU. For HSA, it ends at a repeated one too. */
+/* A list ends at its first entry that names no GPU. For HSA, it ends at a repeated one too, and an empty entry
+ * before the last is fatal. */
 static bool filter(struct arena *arena, const struct amd_gpu *amd, const struct amd_runtime *runtime,
                    const char *variable, struct amd_listing *listing)
 {
@@ -157,6 +163,8 @@ static bool filter(struct arena *arena, const struct amd_gpu *amd, const struct 
     EACH (entry, &entries) {
         const struct listed_gpu *gpu =
             is_rocr ? rocr_entry(arena, &listing->gpus, entry) : hip_entry(arena, runtime, &listing->gpus, entry);
+        if (is_rocr && !*entry && entry != list_last(&entries))
+            left.count = 0;
         if (!gpu || (is_rocr && is_among(&left, gpu)))
             break;
         if (!is_among(&left, gpu))
@@ -169,18 +177,19 @@ static bool filter(struct arena *arena, const struct amd_gpu *amd, const struct 
     return take_step(listing, is_rocr ? AMD_STEP_ROCR : AMD_STEP_HIP, variable, left);
 }
 
-static bool is_known(struct arena *arena, const struct amd_runtime *runtime, const struct listed_gpu *gpu)
+bool amd_runtime_knows(struct arena *arena, const struct amd_runtime *runtime, const char *target)
 {
-    if (runtime->targets.count && gpu->target)
-        return strings_have(&runtime->targets, gpu->target);
-    return !gpu->target || str_eq(gpu->target, gpu->device->target) || amd_device_from_words(arena, gpu->target);
+    const char *version = amd_target_version(arena, target);
+    if (runtime->hsa.targets.count && version && version_at_least(version, "9"))
+        return strings_have(&runtime->hsa.targets, target);
+    return !target || amd_device_from_words(arena, target);
 }
 
 static bool keep_known(struct arena *arena, const struct amd_runtime *runtime, struct amd_listing *listing)
 {
     listed_gpu_list left = {0};
     EACH (gpu, &listing->gpus)
-        if (is_known(arena, runtime, gpu))
+        if (amd_runtime_knows(arena, runtime, gpu->target))
             list_add(arena, &left,
                      NEW(arena, struct listed_gpu, .device = gpu->device, .target = gpu->target,
                          .index = (unsigned)left.count));
@@ -192,7 +201,7 @@ static const char *variable_of_hip(const struct amd_gpu *amd, const struct amd_r
 {
     for (enum amd_variable variable = AMD_HIP_VISIBLE; variable <= AMD_CUDA_VISIBLE; variable++) {
         const char *value = amd_variable(amd, names[variable]);
-        if (value && (*value || !is_before_6(runtime)))
+        if (value && (*value || !runtime->release || version_at_least(runtime->release, "6")))
             return names[variable];
     }
     return NULL;

@@ -21,3 +21,9 @@ struct device_node {
     enum node_barrier barrier;      /* if it is denied */
     const struct node_group *group; /* if it is denied, and that group would be let in; or null */
 };
+
+/* As a scheduler or a container does with the GPUs of others. */
+static inline bool node_is_withheld(const struct device_node *node)
+{
+    return !node->exists || (node->denied && node->barrier == BARRIER_CGROUP);
+}

@@ -78,6 +78,7 @@ struct target {
     const struct python *python;
     const struct framework *framework;
     const struct xla_tools *xla; /* null unless it compiles with XLA */
+    const struct hsa_file *hsa;  /* null unless it loads ROCm's runtime */
     struct imports imports;
     const struct packages *packages;           /* null unless Python starts */
     const struct cpu_shortfall *cpu_shortfall; /* or null */

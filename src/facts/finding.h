@@ -5,6 +5,7 @@
 #include "facts/evidence.h"
 #include "facts/finding_kind.h"
 #include "facts/load.h"
+#include "facts/platform.h"
 
 enum severity { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE };
 enum basis { BASIS_PREDICTED, BASIS_OBSERVED, BASIS_INFERRED };
@@ -43,6 +44,7 @@ struct finding {
     const struct fix *repair; /* the `whyload fix` that would clear it, or null */
     size_t order;             /* when it would take effect, within its target */
     bool gpu_only;            /* it would stop nothing but the use of a GPU */
+    enum gpu_vendor vendor;   /* of that GPU; unknown means NVIDIA */
     enum basis basis;
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/secrets.h"
+#include "facts/amd_gpu.h"
 
 /* An older whyload knows only the first format, and would undo only part of a repair that installed packages. */
 enum { FORMAT_OF_FILES = 1, FORMAT_WITH_INSTALLS = 2 };
@@ -125,7 +126,7 @@ static bool read_settings(struct arena *arena, const struct json *items, action_
 {
     EACH (item, &items->members) {
         const char *name = json_member_string(item, "name");
-        if (!name || !*name || name[strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_")])
+        if (!name || !*name || (name[strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_")] && !amd_reads_variable(name)))
             return false;
         action_add(arena, settings, json_member_is_true(item, "prepends") ? ACTION_PREPEND : ACTION_SET, name, NULL)
             ->values = json_member_strings(arena, item, "values");

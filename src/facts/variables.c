@@ -1,5 +1,6 @@
 #include "facts/variables.h"
 
+#include "facts/amd_gpu.h"
 #include "facts/framework_descriptor.h"
 
 #include <ctype.h>
@@ -26,7 +27,8 @@ bool variable_is_list(const char *name)
 
 bool variable_bears_on_loading(const char *name)
 {
-    return str_has_word(lists, name) || str_has_word(others, name) || is_framework_variable(name);
+    return str_has_word(lists, name) || str_has_word(others, name) || is_framework_variable(name) ||
+           amd_reads_variable(name);
 }
 
 /* Names with something before or after the right one, such as DYLD_LIBRARY_PATH, are other variables or saved copies.

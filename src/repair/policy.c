@@ -28,11 +28,12 @@ static bool may_go(struct host *host, const struct fix *fix, const char *path)
     return found.node && node_is_file(found.node) && found.node->size < LONGEST_LINK && fix_has(fix, ACTION_LINK);
 }
 
-/* Not the variables that select GPUs: the user or a scheduler chose those. */
+/* Not CUDA_VISIBLE_DEVICES: the user or a scheduler chose it. With ROCm, hiding a GPU is often the cure. */
 static bool bears_on_loading(struct arena *arena, const char *variable)
 {
     string_list names = str_words(arena, "LD_LIBRARY_PATH LD_PRELOAD PATH XLA_FLAGS JAVA_HOME", " ");
-    return strings_have(&names, variable);
+    return strings_have(&names, variable) ||
+           (amd_reads_variable(variable) && !str_eq(variable, "CUDA_VISIBLE_DEVICES"));
 }
 
 bool fix_is_repair(struct host *host, const struct fix *fix)
@@ -115,6 +116,8 @@ static const char *policy_check_system_folder(struct host *host, const struct li
 static struct objection policy_check_values(struct host *host, const struct limits *limits, const struct action *action)
 {
     bool extends_path = action->kind == ACTION_PREPEND && str_eq(action->subject, "LD_LIBRARY_PATH");
+    if (amd_reads_variable(action->subject)) /* they hold no paths */
+        return (struct objection){0};
     EACH (value, &action->values) {
         const char *folder = str_after(strstr(value, "_data_dir="), "_data_dir=");
         folder = folder ? folder : value;
@@ -130,6 +133,12 @@ static struct objection policy_check_values(struct host *host, const struct limi
     return (struct objection){0};
 }
 
+static bool is_in_job(const struct host *host)
+{
+    return host_getenv(host, "SLURM_JOB_ID") || host_getenv(host, "PBS_JOBID") || host_getenv(host, "LSB_JOBID") ||
+           host_getenv(host, "FLUX_JOB_ID");
+}
+
 static const char *policy_check_env_hook(struct host *host, const struct env_hook *hook, const struct action *action)
 {
     if (hook->kind == ENV_HOOK_NONE)
@@ -138,6 +147,13 @@ static const char *policy_check_env_hook(struct host *host, const struct env_hoo
         return "only a launcher can start a program through another loader";
     if (hook->kind == ENV_HOOK_CONDA && str_eq(action->subject, "LD_PRELOAD") && action->kind == ACTION_PREPEND)
         return "a preload in an activate script would reach every program of the shell";
+    if (str_ends(action->subject, "_VISIBLE_DEVICES") && is_in_job(host))
+        return str_format(host->arena, "in a scheduler's job, %s must follow the GPUs that each job is given",
+                          action->subject);
+    if ((hook->kind == ENV_HOOK_KERNEL || hook->kind == ENV_HOOK_UNIT) && !action->values.count &&
+        amd_reads_variable(action->subject))
+        return str_format(host->arena, "take %s out where %s gets it; an empty value would hide every GPU",
+                          action->subject, hook->subject);
     if (strings_have(&hook->locked, action->subject))
         return str_format(host->arena, "%s sets %s in a file, or with a specifier or an escape; extend it there",
                           hook->subject, action->subject);

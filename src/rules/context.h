@@ -80,5 +80,7 @@ void rule_cpu_level(const struct rule_context *context);
 void rule_executable_stack(const struct rule_context *context);
 void rule_summary(const struct rule_context *context);
 void rule_environment(const struct rule_context *context);
+/* In a check of the machine, or if a GPU is demanded, while no target uses its AMD card. */
+void rule_amd_machine(const struct rule_context *context);
 void rule_driver_in_wait(const struct rule_context *context);
 void rule_gpu_absent(const struct rule_context *context);

@@ -198,7 +198,7 @@ static void merge_across_targets(struct arena *arena, finding_list *findings)
             if (is_machine_wide(finding) && is_machine_wide(earlier) && str_eq(earlier->cause, finding->cause))
                 twin = earlier;
         if (twin) {
-            finding_set_loss(twin, "CUDA will not work");
+            finding_set_loss(twin, twin->vendor == VENDOR_AMD ? "ROCm will not work" : "CUDA will not work");
             strings_add_once(arena, &twin->targets, finding->targets.items[0]);
         } else {
             list_add(arena, &kept, finding);
@@ -261,6 +261,7 @@ struct diagnosis rules_judge(struct arena *arena, const struct facts *facts)
                                                                 .lookahead = &(struct lookahead){.load = NULL}});
     merge_across_targets(arena, &diagnosis.findings);
     struct rule_context whole = {.arena = arena, .facts = facts, .diagnosis = &diagnosis};
+    rule_amd_machine(&whole);
     rule_survey(&whole);
     rule_join_supplies(&whole);
     rule_environment(&whole);

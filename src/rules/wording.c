@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/path.h"
+#include "facts/gpu_vendor.h"
 #include "facts/soname.h"
 
 const char *words_for_victim(const struct rule_context *context, const struct finding *finding)
@@ -76,12 +77,12 @@ const char *words_for_count(struct arena *arena, size_t count, const char *one, 
     return str_format(arena, "%zu %s", count, count == 1 ? one : many);
 }
 
-const char *words_for_no_gpu(struct arena *arena, bool is_image, size_t waiting)
+const char *words_for_no_gpu(struct arena *arena, bool is_image, enum gpu_vendor vendor, size_t waiting)
 {
     const char *place = is_image ? "this root" : "this machine";
     if (!waiting)
-        return str_format(arena, "%s shows no NVIDIA GPU, which is not a fault", place);
-    return str_format(arena, "%s shows no NVIDIA GPU; %s for a machine that has one", place,
+        return str_format(arena, "%s shows no %s GPU, which is not a fault", place, gpu_vendor_name(vendor));
+    return str_format(arena, "%s shows no %s GPU; %s for a machine that has one", place, gpu_vendor_name(vendor),
                       words_for_count(arena, waiting, "fault waits", "faults wait"));
 }
 

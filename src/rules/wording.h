@@ -7,7 +7,7 @@
 const char *words_for_victim(const struct rule_context *context, const struct finding *finding);
 enum loss_kind loss_kind_of(const struct request *request);
 /* The cause of the note that there is no GPU, with the count of the faults folded into it. */
-const char *words_for_no_gpu(struct arena *arena, bool is_image, size_t waiting);
+const char *words_for_no_gpu(struct arena *arena, bool is_image, enum gpu_vendor vendor, size_t waiting);
 /* "will not start", "will not use the GPU", and so on. */
 const char *words_for_loss(const struct rule_context *context, const struct request *request);
 /* An object's file name. */

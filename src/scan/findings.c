@@ -55,8 +55,11 @@ static void merge_waiting(struct arena *arena, struct finding *note, const struc
     }
     if (!note->fixes.count)
         note->fixes = other->fixes;
-    if (note->evidence.count)
-        note->cause = words_for_no_gpu(arena, is_image, note->evidence.count);
+    size_t waiting = 0;
+    EACH (line, &note->evidence)
+        waiting += line->kind == EVIDENCE_WAITS;
+    if (waiting)
+        note->cause = words_for_no_gpu(arena, is_image, note->vendor, waiting);
 }
 
 /* Findings of different causes are one if they say the same, apart from naming their examples. */

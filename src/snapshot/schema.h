@@ -45,6 +45,7 @@ extern const struct schema snapshot_schema, target_schema, load_schema, object_s
 extern const struct schema python_schema, framework_schema, xla_tools_schema, imports_schema, python_remedy_schema,
     jvms_schema, windows_pair_schema, profiler_schema, kernel_schema, unknown_schema, gpu_schema, environment_schema,
     system_schema, cuda_file_schema, stale_repairs_schema, kernel_group_schema;
+extern const struct schema hsa_file_schema;
 extern const struct schema package_schema, packages_schema, survey_schema, cpu_shortfall_schema;
 extern const struct schema saved_target_schema, simulation_schema, unbound_schema, changed_file_schema,
     kernel_module_schema, launch_schema, stale_link_schema;

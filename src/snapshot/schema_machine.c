@@ -204,6 +204,13 @@ SCHEMA(amd_device,
       POINTER("render", render, device_node));
 #undef OWNER
 
+#define OWNER struct hsa_file
+SCHEMA(hsa_file,
+      TEXTS("targets", targets),
+      FLAG("is_before_6_2", is_before_6_2),
+      FLAG("lacks_wsl", lacks_wsl));
+#undef OWNER
+
 #define OWNER struct amd_gpu
 SCHEMA(amd_gpu,
       MANY("devices", devices, amd_device),

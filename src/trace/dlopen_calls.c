@@ -152,6 +152,15 @@ struct seen_loads *seen_loads_read(struct catalog *catalog, struct host *host, c
     return reader.loads;
 }
 
+static bool uses_gpu(const struct traced *traced)
+{
+    EACH (search, &traced->searches)
+        if (str_eq(search->name, "libcuda.so.1") || str_starts(search->name, "libhsa-runtime64") ||
+            str_starts(search->name, "libamdhip64"))
+            return true;
+    return false;
+}
+
 bool seen_loads_are_suspect(const struct seen_loads *loads)
 {
     const struct traced *traced = loads->traced;
@@ -160,7 +169,7 @@ bool seen_loads_are_suspect(const struct seen_loads *loads)
             return true;
     bool met_cut_file = traced->status.crash == CRASH_BUS_ERROR;
     return (loads->lost_at_start && !traced->forked_from) ||
-           (traced_failed(traced) && (traced->lines.count || met_cut_file || traced_search(traced, "libcuda.so.1")));
+           (traced_failed(traced) && (traced->lines.count || met_cut_file || uses_gpu(traced)));
 }
 
 bool seen_call_is_libcs(const struct seen_call *call)

@@ -2,7 +2,7 @@
 FUZZ := $(BUILD)/fuzz
 FUZZ_PARSERS := elf ld_cache fatbin pe json requirement secrets packaging python hostlist
 FUZZ_COMMANDS := shell metadata imports logs records
-FUZZ_TARGETS ?= $(FUZZ_PARSERS) bundles output installs snapshots $(FUZZ_COMMANDS)
+FUZZ_TARGETS ?= $(FUZZ_PARSERS) bundles kfd output installs snapshots $(FUZZ_COMMANDS)
 FUZZ_SECONDS ?= 600
 FUZZ_LIMITS := -max_len=32768 -timeout=20 -rss_limit_mb=2048 -malloc_limit_mb=256 -close_fd_mask=3
 
@@ -31,7 +31,7 @@ $(FUZZ_PARSERS:%=$(FUZZ)/bin/%): $(FUZZ)/bin/%: $(call fuzz_objects,tests/fuzz/%
 $(FUZZ)/bin/bundles: $(call fuzz_objects,tests/fuzz/bundles.c $(call with_zstd,$(FUZZ_PARSER_SOURCES)))
 	$(FUZZ_LINK) -lzstd
 
-$(FUZZ)/bin/output $(FUZZ)/bin/installs: $(FUZZ)/bin/%: $(call fuzz_objects,tests/fuzz/%.c $(filter-out src/cli/main.c,$(SOURCES)) $(BUILD)/data.c)
+$(FUZZ)/bin/kfd $(FUZZ)/bin/output $(FUZZ)/bin/installs: $(FUZZ)/bin/%: $(call fuzz_objects,tests/fuzz/%.c $(filter-out src/cli/main.c,$(SOURCES)) $(BUILD)/data.c)
 	$(FUZZ_LINK)
 
 $(FUZZ)/bin/snapshots: $(call fuzz_objects,tests/fuzz/snapshots.c $(FUZZ_COMMAND_SOURCES))

@@ -242,6 +242,11 @@ def main(folder: Path) -> None:
             "ld_cache": caches(world),
             "fatbin": fat_binaries(world),
             "pe": windows_files(),
+            "kfd": [
+                b"simd_count 80\ngfx_target_version 100301\ndevice_id 29663\ndrm_render_minor 128\nunique_id 7\n",
+                b"2,GPU-ab1,0x1\n1,0\n-\n10.3.0",
+                b"RX 7900 XTX\ngfx90a:xnack-\nMI 300X\n9.0.10",
+            ],
             "json": json_texts(),
             "requirement": [b"torch==2.1.0+cu118", b"jax[cuda12] (>=0.4rc1,!=0.5.*,~=0.4.2); os_name == 'posix'"],
             "hostlist": [b"login,node[01-03,07],gpu[9-10]"],

@@ -43,9 +43,10 @@ def unpack_debian(scratch: Path, suite: str, architecture: str, packages: list[s
         run("dpkg-deb", "-x", package, scratch / "files")
 
 
-def unpack_conda(scratch: Path, package: str) -> None:
+def unpack_conda(scratch: Path, package: str, with_needs: bool = False) -> None:
+    alone = [] if with_needs else ["--no-deps"]
     env = os.environ | {"MAMBA_ROOT_PREFIX": str(scratch / "mamba"), "HOME": str(scratch)}
-    run("micromamba", "create", "-qy", "-p", scratch / "files", "-c", "conda-forge", "--no-deps", package, env=env)
+    run("micromamba", "create", "-qy", "-p", scratch / "files", "-c", "conda-forge", *alone, package, env=env)
 
 
 def unpack(loader: Loader, scratch: Path) -> None:

@@ -24,8 +24,8 @@ class Part:
             scratch = Path(name).resolve()
             if self.registry == "debian":
                 unpack_debian(scratch, "bookworm", "amd64", [self.package], "non-free")
-            elif self.registry == "conda":
-                unpack_conda(scratch, self.package)
+            elif self.registry in ("conda", "conda-whole"):
+                unpack_conda(scratch, self.package, with_needs=self.registry == "conda-whole")
             else:
                 pip = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-cache-dir"]
                 run(*pip, "--target", scratch / "files", self.package)

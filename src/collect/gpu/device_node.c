@@ -24,6 +24,7 @@ const struct device_node *device_node_read(struct host *host, const char *path)
     const struct node *file = host_find(host, path).node;
     /* An image's modes say nothing about the user who will run it. */
     int refusal = file && !host->root ? host_refusal(host, path, ACCESS_READ | ACCESS_WRITE) : 0;
+    refusal = refusal == EACCES && host->is_elevated ? 0 : refusal;
     struct device_node *node =
         NEW(host->arena, struct device_node, .path = path, .exists = file != NULL, .denied = refusal != 0);
     if (refusal == EPERM)

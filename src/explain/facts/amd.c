@@ -1,5 +1,4 @@
 /* Which of AMD's GPUs it is, and whether HSA_OVERRIDE_GFX_VERSION suits it. */
-#include "base/version.h"
 #include "explain/facts/builder.h"
 
 static const char *target_of(struct arena *arena, const struct log_match *match)
@@ -27,18 +26,21 @@ static table gpus_named(const struct log_facts_builder *builder)
     return named;
 }
 
-/* "10.3" for 1031, and "9.0" for 90c. */
-static const char *family_of(struct arena *arena, const char *target)
+/* A GPU that --gpu names, or that this machine has, outweighs the text. */
+static table gpus_known(const struct log_facts_builder *builder)
 {
-    size_t length = strlen(target);
-    return length < 3 ? target : str_format(arena, "%.*s.%c", (int)length - 2, target, target[length - 2]);
+    table known = {0};
+    EACH (device, &builder->known_gpu->amd.devices)
+        if (amd_target_row(builder->arena, device->target))
+            list_add(builder->arena, &known, amd_target_row(builder->arena, device->target));
+    return known.count ? known : gpus_named(builder);
 }
 
 void build_amd_target(struct log_facts_builder *builder)
 {
     struct arena *arena = builder->arena;
     table rows = table_load(arena, TABLE_AMD_GPUS);
-    table named = gpus_named(builder);
+    table named = gpus_known(builder);
     const struct row *card = table_find(&named, "kind", "card");
     const struct log_match *override = builder_match(builder, "override-is-set");
     const char *failing = target_of(arena, log_match_tagged(builder->log_context, "gfx", "failing"));
@@ -52,12 +54,11 @@ void build_amd_target(struct log_facts_builder *builder)
     struct platform *platform = &builder->log_context->platform;
     platform->amd_target = str_format(arena, "gfx%s", target);
     platform->amd_override = row_get(row, "override");
-    const char *fitting =
-        platform->amd_override ? version_prefix(arena, platform->amd_override, 2) : family_of(arena, target);
     bool has_integrated = table_find(&named, "kind", "integrated") || builder_has(builder, "amd-integrated");
     builder_set_condition(builder, "amd-target", true);
     builder_set_condition(builder, "has-override", platform->amd_override != NULL);
-    builder_set_condition(builder, "wrong-override", override && !version_within(override->version, fitting));
+    builder_set_condition(builder, "wrong-override",
+                          override && !amd_override_suits(arena, override->version, platform->amd_target));
     builder_set_condition(builder, "new-target", str_eq(row_get(row, "builds"), "new"));
     builder_set_condition(builder, "needs-override", platform->amd_override && !builder_has(builder, "new-target"));
     builder_set_condition(builder, "dropped-target", str_eq(row_get(row, "builds"), "dropped"));

@@ -102,7 +102,7 @@ struct facts build_facts(struct arena *arena, struct log_context *log_context, c
                              .reported_driver =
                                  known->gpu.module.version ? known->gpu.module.version : known->gpu.reported_driver};
     struct log_facts_builder *builder = NEW(arena, struct log_facts_builder, .arena = arena, .log_context = log_context,
-                                            .facts = arena_copy(arena, &facts, sizeof facts));
+                                            .known_gpu = &known->gpu, .facts = arena_copy(arena, &facts, sizeof facts));
     builder->load = arena_alloc(arena, sizeof *builder->load);
     builder->python = NEW(arena, struct python, .program = "python", .prefix = "", .standard_library = "");
     builder->target = NEW(arena, struct target, .is_named = true, .load = builder->load, .python = builder->python);

@@ -8,6 +8,7 @@
 struct log_facts_builder {
     struct arena *arena;
     struct log_context *log_context;
+    const struct gpu *known_gpu; /* from the options, or the machine */
     struct facts *facts;
     struct target *target;
     struct load *load;

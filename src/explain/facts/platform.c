@@ -2,6 +2,7 @@
  * outranks what people say. */
 #include "base/path.h"
 #include "explain/facts/builder.h"
+#include "facts/gpu_vendor.h"
 
 static const char *const os_tags[] = {[OS_LINUX] = "Linux", [OS_WINDOWS] = "Windows", [OS_MACOS] = "macOS"};
 
@@ -101,6 +102,9 @@ static enum gpu_vendor gpu_vendor_shown(const struct log_facts_builder *builder,
     const struct gpu *known = &builder->facts->gpu;
     if (platform->os == OS_MACOS)
         return VENDOR_APPLE;
+    if (gpu_has_any(builder->known_gpu, VENDOR_AMD) &&
+        (platform->build_vendor == VENDOR_AMD || gpu_vendor_here(builder->known_gpu) == VENDOR_AMD))
+        return VENDOR_AMD;
     if (known->sign || known->assumed_driver || known->assumed_devices)
         return VENDOR_NVIDIA;
     if ((has_amd && platform->build_vendor == VENDOR_AMD) || (has_intel && platform->build_vendor == VENDOR_INTEL))

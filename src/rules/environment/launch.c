@@ -72,7 +72,9 @@ static const char *value_of(const struct rule_context *context, const struct lau
 /* The lines that put a folder of the finding on the path, or meant to. */
 static void trace_finding(const struct rule_context *context, const struct launch *launch, struct finding *finding)
 {
-    static const char *const variables[] = {"LD_LIBRARY_PATH", "LD_PRELOAD", "CUDA_VISIBLE_DEVICES"};
+    const char *const variables[] = {"LD_LIBRARY_PATH", "LD_PRELOAD",
+                                     amd_reads_variable(finding->variable) ? finding->variable
+                                                                           : "CUDA_VISIBLE_DEVICES"};
     struct arena *arena = context->arena;
     struct map cited = folders_cited(arena, finding);
     for (size_t i = 0; i < COUNT(variables); i++) {

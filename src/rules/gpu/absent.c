@@ -1,4 +1,5 @@
 /* A machine with no GPU is not broken. Faults that would only stop the use of a GPU are merged into one note. */
+#include "facts/gpu_vendor.h"
 #include "rules/log/log.h"
 #include "rules/wording.h"
 
@@ -6,6 +7,15 @@ static void cite_waiting(const struct rule_context *context, struct finding *not
 {
     const char *which = folded->libraries.count ? strings_phrase(context->arena, &folded->libraries, 3) : folded->cause;
     evidence_add(context->arena, &note->evidence, EVIDENCE_WAITS, "%s: %s", finding_id(folded), which);
+}
+
+/* That of the first GPU build. */
+static enum gpu_vendor vendor_missed(const struct facts *facts)
+{
+    EACH (target, &facts->targets)
+        if (target_vendor(target, target->load) != VENDOR_UNKNOWN)
+            return target_vendor(target, target->load);
+    return VENDOR_NVIDIA;
 }
 
 void rule_gpu_absent(const struct rule_context *context)
@@ -22,12 +32,21 @@ void rule_gpu_absent(const struct rule_context *context)
                  finding->kind != FINDING_CONTAINER_NO_GPU)
             cite_waiting(context, note, finding); /* a machine with a GPU has a driver of its own */
     }
-    note->cause = words_for_no_gpu(context->arena, context->facts->system.is_image, note->evidence.count);
-    if (!note->evidence.count)
+    size_t waiting = note->evidence.count;
+    note->vendor = vendor_missed(context->facts);
+    note->cause = words_for_no_gpu(context->arena, context->facts->system.is_image, note->vendor, waiting);
+    for (enum gpu_vendor vendor = VENDOR_AMD; vendor <= VENDOR_INTEL; vendor++)
+        if (gpu_has_any(&context->facts->gpu, vendor))
+            evidence_add(context->arena, &note->evidence, EVIDENCE_HAS, "%s, which nothing asks for",
+                         gpu_in_words(context->arena, &context->facts->gpu, vendor));
+    if (!waiting)
         return;
     string_list command = context->facts->arguments;
     list_add(context->arena, &command, "--require-gpu");
-    fix_add_question(context, note, "see them in full; with --driver VERSION instead, a driver is assumed present",
+    fix_add_question(context, note,
+                     note->vendor == VENDOR_NVIDIA
+                         ? "see them in full; with --driver VERSION instead, a driver is assumed present"
+                         : "see them in full",
                      command);
 }
 

@@ -15,7 +15,10 @@ static const struct {
 /* A program with a back end for each vendor needs only the one that suits the machine. */
 static bool applies(const struct rule_context *context, enum gpu_vendor vendor)
 {
-    return context->facts->gpu.matters && target_uses_vendor(context->target, context->load, vendor) &&
+    const struct gpu *gpu = &context->facts->gpu;
+    bool has_better = !gpu_has_card(gpu, vendor) && gpu_vendor_here(gpu) != vendor &&
+                      target_uses_vendor(context->target, context->load, gpu_vendor_here(gpu));
+    return gpu->matters && target_uses_vendor(context->target, context->load, vendor) && !has_better &&
            (context_expects_vendor(context, vendor) || !context_expects_gpu(context));
 }
 

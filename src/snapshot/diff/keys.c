@@ -124,6 +124,9 @@ static const char *devices_in_words(struct arena *arena, const struct gpu *gpu)
         if (device_is_usable(gpu, device))
             list_add(arena, &names, device_in_words(arena, &model));
     }
+    EACH (device, &gpu->amd.devices)
+        if (!device->render || !node_is_withheld(device->render))
+            list_add(arena, &names, amd_device_in_words(arena, device));
     strings_sort(&names);
     string_list kinds = {0};
     for (size_t first = 0, end = 0; first < names.count; first = end) {
@@ -140,6 +143,9 @@ static void add_gpu(const struct tracer *tracer, const struct gpu *gpu)
         gpu->assumed_driver   ? gpu->assumed_driver
         : gpu->module.version ? gpu->module.version
                               : gpu->reported_driver);
+    const struct device_node *kfd = gpu->amd.kfd;
+    if (kfd)
+        add(tracer, TOPIC_DRIVER, kfd->path, !kfd->exists ? "absent" : kfd->denied ? "denied" : "opens");
     add(tracer, TOPIC_GPU, "GPUs", devices_in_words(tracer->arena, gpu));
 }
 

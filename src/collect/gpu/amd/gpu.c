@@ -115,12 +115,19 @@ static const char *module_block(struct host *host)
     return NULL;
 }
 
+string_list amd_read_variables(const struct host *host)
+{
+    string_list variables = {0};
+    EACH (assignment, &host->environment)
+        if (strchr(assignment, '=') && amd_reads_variable(str_until(host->arena, assignment, "=")))
+            list_add(host->arena, &variables, assignment);
+    return variables;
+}
+
 void amd_collect(struct host *host, struct gpu *gpu)
 {
     struct amd_gpu *amd = &gpu->amd;
-    EACH (assignment, &host->environment)
-        if (strchr(assignment, '=') && amd_reads_variable(str_until(host->arena, assignment, "=")))
-            list_add(host->arena, &amd->variables, assignment);
+    amd->variables = amd_read_variables(host);
     if (amd->assumed_devices || !gpu_has_any(gpu, VENDOR_AMD))
         return;
     amd->kfd = device_node_read(host, amd->wsl_driver ? "/dev/dxg" : "/dev/kfd");
