@@ -22,6 +22,19 @@ static bool is_same_fault(const struct finding *live, const struct finding *from
     return live->kind == from_log->kind || kinds_have(&from_log->candidates, live->kind);
 }
 
+/* Windows does not say which DLL is at fault. The machine does, if it finds one that stops a target of the log's. */
+static bool settles(const struct facts *facts, const struct finding *live, const struct finding *from_log)
+{
+    bool is_open = finding_in_family(from_log, FAMILY_LIBRARY) && from_log->candidates.count &&
+                   !from_log->libraries.count && !from_log->gpu_only;
+    bool stops_load = live->severity == SEVERITY_ERROR && !live->gpu_only &&
+                      (live->libraries.count || live->kind == FINDING_PACKAGE_DAMAGED);
+    EACH (target, &facts->targets)
+        if (is_open && stops_load && target->is_named && strings_have(&live->targets, target->label))
+            return true;
+    return false;
+}
+
 /* The log shows what happened, and the machine only what may happen. So the worse of the two is kept. */
 static void add_quotes(struct arena *arena, struct finding *live, const struct finding *from_log)
 {
@@ -94,7 +107,7 @@ void rules_join(struct arena *arena, const struct facts *facts, struct diagnosis
     EACH (finding, &from_log->findings) {
         struct finding *twin = NULL;
         EACH (own, &rest)
-            twin = !twin && is_same_fault(own, finding) ? own : twin;
+            twin = !twin && (is_same_fault(own, finding) || settles(facts, own, finding)) ? own : twin;
         if (twin)
             add_quotes(arena, twin, finding);
         else
