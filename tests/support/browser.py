@@ -75,29 +75,29 @@ class Browser:
 
 
 class Tab:
+    """A browser has only one, so all events are its own."""
+
     def __init__(self, browser: Browser) -> None:
         self.browser = browser
-        self.target = browser.call("Target.createTarget", url="about:blank")["targetId"]
-        self.session = browser.call("Target.attachToTarget", targetId=self.target, flatten=True)["sessionId"]
+        target = browser.call("Target.createTarget", url="about:blank")["targetId"]
+        self.session = browser.call("Target.attachToTarget", targetId=target, flatten=True)["sessionId"]
         for domain in ("Page", "Runtime", "Network", "Log"):
             self.call(f"{domain}.enable")
         self.call("Emulation.setFocusEmulationEnabled", enabled=True)
-        self.resize(1280, 900)
-
-    def close(self) -> None:
-        self.browser.call("Target.closeTarget", targetId=self.target)
 
     def call(self, method: str, **params: object) -> Json:
         return self.browser.call(method, self.session, **params)
 
     def events(self, method: str) -> list[Json]:
-        own = (each for each in self.browser.events if each.get("sessionId") == self.session)
-        return [each["params"] for each in own if each["method"] == method]
+        return [each["params"] for each in self.browser.events if each["method"] == method]
 
     def open(self, address: str) -> None:
-        loads = len(self.events("Page.loadEventFired"))
+        """Afresh, in a small window, which is quick to paint."""
+        self.resize(640, 400)
+        self.prefer("light")
+        self.browser.events.clear()
         self.call("Page.navigate", url=address)
-        while len(self.events("Page.loadEventFired")) == loads:
+        while not self.events("Page.loadEventFired"):
             self.browser.receive()
 
     def run(self, function: str, *arguments: object) -> Any:
@@ -110,7 +110,14 @@ class Tab:
         return done["result"].get("value")
 
     def wait_for(self, condition: str) -> None:
-        self.run(f"async () => {{ while (!({condition})) await new Promise((go) => setTimeout(go, 2)); }}")
+        """It is tested again whenever the document changes."""
+        script = """() => new Promise((go) => {
+            const test = () => { if (CONDITION) { observer.disconnect(); go(); } };
+            const observer = new MutationObserver(test);
+            observer.observe(document, {subtree: true, childList: true, attributes: true});
+            test();
+        })"""
+        self.run(script.replace("CONDITION", condition))
 
     def texts(self, selector: str) -> list[str]:
         script = "(selector) => Array.from(document.querySelectorAll(selector), (each) => each.textContent)"

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from support.browser import Browser, Tab
+from support.browser import Tab
 from support.whyload import WHYLOAD, whyload
 
 PAGE = WHYLOAD.parent / "web/index.html"
@@ -29,9 +29,8 @@ READ_DIAGNOSIS = """() => {
 
 
 class WebPage(Tab):
-    def __init__(self, browser: Browser, address: str) -> None:
-        super().__init__(browser)
-        self.open(address)
+    def open(self, address: str) -> None:
+        super().open(address)
         self.wait_for("document.querySelector('#gpus option')")
 
     def settle(self) -> None:

@@ -9,20 +9,18 @@ collect_ignore_glob = ["test_*.py"] if WHYLOAD != STATIC_WHYLOAD else []
 
 
 @pytest.fixture(scope="session")
-def browser(tmp_path_factory):
+def tab(tmp_path_factory):
     if not PAGE.exists():
         pytest.skip("needs the page: make web")
-    started = Browser(tmp_path_factory.mktemp("chromium"))
-    started.call("Browser.grantPermissions", permissions=["clipboardReadWrite", "clipboardSanitizedWrite"])
-    yield started
-    started.close()
+    browser = Browser(tmp_path_factory.mktemp("chromium"))
+    browser.call("Browser.grantPermissions", permissions=["clipboardReadWrite", "clipboardSanitizedWrite"])
+    yield WebPage(browser)
+    browser.close()
 
 
 @pytest.fixture
-def page(browser):
+def page(tab):
     """Opened from disk. No test may make it throw."""
-    opened = WebPage(browser, PAGE.as_uri())
-    yield opened
-    thrown = opened.events("Runtime.exceptionThrown")
-    opened.close()
-    assert thrown == []
+    tab.open(PAGE.as_uri())
+    yield tab
+    assert tab.events("Runtime.exceptionThrown") == []

@@ -12,7 +12,7 @@ from support.whyload import CHECKOUT, run_whyload
 CASE_FILES = sorted(path for pattern in ("*.txt", "*.cases") for path in (CHECKOUT / "tests/explain").glob(pattern))
 
 
-def test_the_page_is_one_file_under_a_megabyte(browser):
+def test_the_page_is_one_file_under_a_megabyte(tab):
     assert PAGE.stat().st_size < 1_000_000
 
 

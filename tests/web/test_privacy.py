@@ -5,11 +5,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from support.web_page import NO_GL, PAGE, WebPage, binary_diagnosis
+from support.web_page import NO_GL, PAGE, binary_diagnosis
 
 
 @pytest.fixture
-def server(browser):
+def server():
     """A static host of the page, which notes each request."""
 
     class Handler(BaseHTTPRequestHandler):
@@ -35,11 +35,10 @@ def server(browser):
 
 
 @pytest.fixture(params=["disk", "host"])
-def opened(request, browser, server):
-    page = WebPage(browser, server.address if request.param == "host" else PAGE.as_uri())
+def opened(request, tab, server):
+    tab.open(server.address if request.param == "host" else PAGE.as_uri())
     server.paths[:] = [path for path in server.paths if path != "/"]
-    yield page
-    page.close()
+    return tab
 
 
 def requests(page):
