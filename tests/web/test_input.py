@@ -84,7 +84,7 @@ def test_a_large_paste_stays_out_of_the_textarea(page):
 
 
 def test_an_older_run_never_replaces_a_newer_one(page, large):
-    """The newer starts as soon as the older shows progress. The test then outwaits the older, by a run that is twice as long."""
+    """The newer starts as soon as the older shows progress. A run twice as long then outwaits it."""
     page.run("""() => {
         const observer = new MutationObserver(() => {
             observer.disconnect();
