@@ -25,7 +25,7 @@ struct analysis_request {
     string_list search;
     const char *driver;
     device_list gpus;
-    struct stated_os os; /* of a log */
+    struct stated_os os; /* for explain and match */
     amd_device_list amd_gpus;
     bool require_gpu;
     bool skip_symbols;

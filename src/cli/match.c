@@ -15,6 +15,7 @@ static enum status match_addon(struct arena *arena, struct options *options, con
     host_close(&host);
     if (problem)
         return usage_error(arena, "%s", problem);
+    addon_match_assume_os(&options->request.os, &match);
     enum verdict verdict = addon_match_finish(arena, query, &match);
     struct buffer out = buffer_new(arena);
     (options->format == FORMAT_JSON ? report_addon_match_json : report_addon_match_text)(&match, &out);
@@ -25,6 +26,8 @@ enum status command_match(struct arena *arena, struct options *options)
 {
     if (options->request.targets.count != 1)
         return usage_error(arena, "match takes one framework, as in `whyload match torch`");
+    if (match_os_mistake(&options->request.os))
+        return usage_error(arena, "%s", match_os_mistake(&options->request.os));
     const struct release_query query = release_query_read(arena, options->request.targets.items[0]->name);
     if (match_is_for_addon(arena, &query))
         return match_addon(arena, options, &query);
@@ -36,6 +39,7 @@ enum status command_match(struct arena *arena, struct options *options)
     if (open_situation(arena, options, &host) != STATUS_FINE)
         return STATUS_USAGE;
     problem = analyse_platform(&host, &options->request, &match.platform);
+    match_assume_os(arena, &options->request.os, &match);
     enum verdict verdict = match_finish(arena, &query, &match);
     struct buffer out = buffer_new(arena);
     (options->format == FORMAT_JSON ? report_match_json : report_match_text)(&match, &out);

@@ -55,7 +55,7 @@ static const struct option {
     {.name = "--snapshot", .commands = FOR_CHECK, .kind = OPTION_TEXT, .member = MEMBER(snapshot)},
     {.name = "--driver", .commands = FOR_SITUATIONS | FOR_RUN, .kind = OPTION_DRIVER},
     {.name = "--gpu", .commands = FOR_SITUATIONS | FOR_RUN, .kind = OPTION_GPU},
-    {.name = "--os", .commands = FOR_EXPLAIN, .kind = OPTION_OS},
+    {.name = "--os", .commands = FOR_EXPLAIN | FOR_MATCH, .kind = OPTION_OS},
     {.name = "--require-gpu",
      .commands = FOR_TARGETS | FOR_FINDINGS,
      .kind = OPTION_FLAG,

@@ -18,3 +18,9 @@ enum verdict match_finish(struct arena *arena, const struct release_query *query
 const char *addon_match_begin(struct arena *arena, const struct release_query *query, const char *torch,
                               struct addon_match *match);
 enum verdict addon_match_finish(struct arena *arena, const struct release_query *query, struct addon_match *match);
+
+/* Null, or why there are no releases for the system that the user states. */
+const char *match_os_mistake(const struct stated_os *os);
+/* Call these last before the second step. A system that is stated takes the place of the machine's. */
+void match_assume_os(struct arena *arena, const struct stated_os *os, struct release_match *match);
+void addon_match_assume_os(const struct stated_os *os, struct addon_match *match);

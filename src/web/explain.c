@@ -91,11 +91,8 @@ struct json *answer_explain(struct arena *arena, const struct json *request, con
     const char *refusal = read_log(arena, log);
     if (refusal)
         return answer_problem(arena, "log", str_format(arena, "%s %s", json_member_string(request, "name"), refusal));
-    struct analysis_request asked = {.driver = fields->driver,
-                                     .gpus = fields->gpus,
-                                     .amd_gpus = fields->amd_gpus,
-                                     .os = fields->os,
-                                     .arguments = str_words(arena, "whyload explain --format markdown", " ")};
+    struct analysis_request asked = fields->request;
+    asked.arguments = str_words(arena, "whyload explain --format markdown", " ");
     list_add_all(arena, &asked.arguments, &fields->options);
     struct analysis analysis = explain_log(arena, &asked, log);
     return answer_of(&(struct report){.arena = arena, .facts = &analysis.facts, .diagnosis = &analysis.diagnosis});

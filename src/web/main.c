@@ -18,11 +18,11 @@ static const char *read_field(struct arena *arena, const char *name, const char 
     list_add(arena, &fields->options, str_format(arena, "--%s", name));
     list_add(arena, &fields->options, text);
     if (str_eq(name, "driver"))
-        return stated_driver(arena, text, &fields->driver);
+        return stated_driver(arena, text, &fields->request.driver);
     if (str_eq(name, "gpu"))
-        return stated_gpu(arena, text, &fields->gpus, &fields->amd_gpus);
+        return stated_gpu(arena, text, &fields->request.gpus, &fields->request.amd_gpus);
     if (str_eq(name, "os"))
-        return stated_os(arena, text, &fields->os);
+        return stated_os(arena, text, &fields->request.os);
     return (str_eq(name, "cuda") ? stated_cuda : stated_python)(arena, text, &fields->platform);
 }
 

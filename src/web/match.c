@@ -29,6 +29,7 @@ static struct json *match_addon(struct arena *arena, const struct release_query 
     const char *problem = addon_match_begin(arena, query, torch, &match);
     if (problem)
         return answer_problem(arena, query->unread ? "package" : "torch", problem);
+    addon_match_assume_os(&fields->request.os, &match);
     enum verdict verdict = addon_match_finish(arena, query, &match);
     const struct release_table releases = report_addon_match_table(arena, &match);
     return answer_of(arena, verdict, &releases);
@@ -41,10 +42,11 @@ static struct json *match_framework(struct arena *arena, const struct release_qu
     const char *problem = match_begin(arena, query, NULL, &match);
     if (problem)
         return answer_problem(arena, "package", problem);
-    match.platform.driver = driver_of_version(arena, fields->driver, false);
-    match.platform.devices = fields->gpus;
+    match.platform.driver = driver_of_version(arena, fields->request.driver, false);
+    match.platform.devices = fields->request.gpus;
     if (match.platform.cuda)
         match.platform.toolkits = strings_of_one(arena, match.platform.cuda);
+    match_assume_os(arena, &fields->request.os, &match);
     enum verdict verdict = match_finish(arena, query, &match);
     const struct release_table releases = report_match_table(arena, &match);
     return answer_of(arena, verdict, &releases);
@@ -52,6 +54,8 @@ static struct json *match_framework(struct arena *arena, const struct release_qu
 
 struct json *answer_match(struct arena *arena, const struct json *request, const struct fields *fields)
 {
+    if (match_os_mistake(&fields->request.os))
+        return answer_problem(arena, "os", match_os_mistake(&fields->request.os));
     const struct release_query query = release_query_read(arena, json_member_string(request, "package"));
     bool is_addon = match_is_for_addon(arena, &query);
     struct json *answer = is_addon ? match_addon(arena, &query, json_member_string(request, "torch"), fields)

@@ -1,15 +1,13 @@
 /* The answers to the page's requests. types.js describes both. */
 #pragma once
 
+#include "analyse/analyse.h"
 #include "base/json.h"
 #include "facts/stated.h"
 
 /* The page's fields, read as the options of the same names are. */
 struct fields {
-    const char *driver;
-    device_list gpus;
-    amd_device_list amd_gpus;
-    struct stated_os os;
+    struct analysis_request request;
     struct target_platform platform;
     string_list options; /* as they would be typed */
 };

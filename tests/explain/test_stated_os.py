@@ -1,4 +1,4 @@
-"""`explain --os`: the system that the user says the log is from."""
+"""--os: the system that the user says the log is from, or that the releases are for."""
 
 import pytest
 
@@ -48,3 +48,12 @@ def test_the_message_of_a_loader_outranks_it(tmp_path):
 def test_mistakes(options, words):
     done = run_whyload("explain", *options, input=NO_GL)
     assert (done.returncode, words in done.stderr) == (2, True), done.stderr
+
+
+def test_match_lists_the_releases_of_the_stated_system(tmp_path):
+    def match(system, *words):
+        return run_whyload("match", *words, "--os", system, "--root", tmp_path)
+
+    assert "  pip install 'torch==2.5.*'\n" in match("linux", "torch==2.5").stdout
+    assert "pip install torch==2.5.* --index-url" in match("windows", "torch==2.5").stdout.replace('"', "")
+    assert [match(system, "jax").returncode for system in ("linux", "wsl", "windows", "macos")] == [0, 0, 1, 2]

@@ -50,7 +50,7 @@ class WebPage(Tab):
 
     def fill(self, form: str, fields: dict[str, str]) -> None:
         for name, value in fields.items():
-            self.type(f"#{form}-form [name={name}]", value)
+            (self.select if name == "os" else self.type)(f"#{form}-form [name={name}]", value)
         self.settle()
 
     def show_match(self) -> None:

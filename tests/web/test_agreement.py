@@ -69,8 +69,7 @@ def test_the_fields_are_the_options_of_the_binary(page, tmp_path):
     seen = [page.diagnosis()]
     options = []
     for name, value in [("driver", "470.82"), ("gpu", "K80"), ("os", "rhel-9")]:
-        (page.select if name == "os" else page.type)(f"#explain-form [name={name}]", value)
-        page.settle()
+        page.fill("explain", {name: value})
         options += [f"--{name}", value]
         seen.append(page.diagnosis())
         assert seen[-1] == binary_diagnosis(path, *options)
@@ -109,12 +108,14 @@ def test_match(page):
         "torch>=2.4": {"gpu": "RX 7900 XTX"},
         "cupy": {"cuda": "11.8"},
         "onnxruntime==9.9": {},
+        "torch==2.5.1": {"os": "windows", "driver": "560.94"},
+        "torchvision": {"os": "windows"},
         "xformers": {"torch": "2.8.0+cu126"},
     }
     page.show_match()
     before = {}
     for package, fields in questions.items():
-        page.fill("match", dict.fromkeys(before, "") | {"package": package})
+        page.fill("match", dict.fromkeys(before, "") | {"package": package, "os": "linux"})
         page.fill("match", before := fields)
         options = [f"--{name}={each.strip()}" for name, value in fields.items() for each in value.split(",")]
         done = run_whyload("match", package, *options, "--root", SNAPSHOTS)

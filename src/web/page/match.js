@@ -47,7 +47,7 @@ class MatchView {
             package: text("package"),
             torch: text("torch") || undefined,
             all: fieldNamed(this.form, "all").checked,
-            fields: fieldsOf(this.form, ["driver", "gpu", "python-version", "cuda"]),
+            fields: fieldsOf(this.form, ["driver", "gpu", "os", "python-version", "cuda"]),
         };
         this.engine.ask({ question }, (answer) => this.showAnswer(answer));
     }
