@@ -35,7 +35,7 @@ def test_no_folder_includes_from_its_own_row_or_above():
 def portable_files():
     """The text of each file that must compile for any system."""
     names = (str(path.relative_to(SOURCES)) for path in SOURCES.rglob("*.[ch]"))
-    exempt = ("host/posix/", "host/win32/", "trace/ptrace/", "base/libc.h")
+    exempt = ("host/posix/", "host/win32/", "trace/ptrace/", "base/libc.h", "formats/unzstd_libzstd.c")
     return {name: (SOURCES / name).read_text() for name in names if not name.startswith(exempt)}
 
 

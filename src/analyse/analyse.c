@@ -298,6 +298,8 @@ const char *analyse_platform(struct host *host, const struct analysis_request *r
     platform->os = host->os->id;
     platform->shell = host_shell(host);
     platform->devices = gpu_visible_devices(arena, &gpu);
+    platform->vendor = gpu_vendor_here(&gpu);
+    platform->amd_devices = gpu_has_any(&gpu, VENDOR_AMD) ? gpu.amd.devices : (amd_device_list){0};
     platform->toolkits = system_toolkits(collector.catalog, host);
     if (platform->cuda) {
         platform->toolkits = (string_list){0};

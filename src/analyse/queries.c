@@ -1,6 +1,7 @@
 #include "analyse/queries.h"
 
 #include "analyse/simulation.h"
+#include "collect/gpu/amd/hip_code.h"
 #include "collect/gpu/nvidia/cuda_file.h"
 #include "collect/loader/copies.h"
 
@@ -64,6 +65,12 @@ static kernel_groups read_kernels(struct queries *queries, const char *path, con
     return cuda_kernels_read(collector->catalog, collector->host, path, until);
 }
 
+static code_store_list read_hip_code(struct queries *queries, const char *path, const char *target)
+{
+    const struct collector *collector = ((struct live_queries *)queries)->collector;
+    return hip_code_read(collector->catalog, collector->host, path, target);
+}
+
 static struct simulation try_actions(struct queries *queries, const action_list *actions)
 {
     const struct live_queries *live = (struct live_queries *)queries;
@@ -79,6 +86,7 @@ struct queries *live_queries_new(const struct collector *collector, const struct
                                                 .loads_alone = loads_alone,
                                                 .cuda_file = read_cuda_file,
                                                 .kernels = read_kernels,
+                                                .hip_code = read_hip_code,
                                                 .simulation = try_actions},
                                     .collector = collector, .resolved = resolved, .search = search);
     return &live->queries;

@@ -1,5 +1,7 @@
 #include "match/match.h"
 #include "cli/cli.h"
+#include "collect/gpu/vendors.h"
+#include "facts/gpu_vendor.h"
 
 static enum status match_addon(struct arena *arena, struct options *options, const struct release_query *query)
 {
@@ -12,6 +14,9 @@ static enum status match_addon(struct arena *arena, struct options *options, con
         return STATUS_USAGE;
     match.shell = host_shell(&host);
     problem = analyse_torch(&host, &options->request, &match.torch);
+    struct gpu gpu = analyse_assumed_gpu(&options->request);
+    gpus_detect(&host, &gpu);
+    match.vendor = gpu_vendor_here(&gpu);
     host_close(&host);
     if (problem)
         return usage_error(arena, "%s", problem);

@@ -16,7 +16,7 @@ struct amd_device {
 
 typedef LIST(const struct amd_device *) amd_device_list;
 
-enum amd_variable { AMD_ROCR_VISIBLE, AMD_HIP_VISIBLE, AMD_CUDA_VISIBLE, AMD_OVERRIDE };
+enum amd_variable { AMD_ROCR_VISIBLE, AMD_HIP_VISIBLE, AMD_CUDA_VISIBLE, AMD_OVERRIDE, AMD_XNACK };
 
 struct amd_gpu {
     amd_device_list devices; /* in the order of the topology */

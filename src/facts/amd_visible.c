@@ -10,7 +10,8 @@
 static const char *const names[] = {[AMD_ROCR_VISIBLE] = "ROCR_VISIBLE_DEVICES",
                                     [AMD_HIP_VISIBLE] = "HIP_VISIBLE_DEVICES",
                                     [AMD_CUDA_VISIBLE] = "CUDA_VISIBLE_DEVICES",
-                                    [AMD_OVERRIDE] = "HSA_OVERRIDE_GFX_VERSION"};
+                                    [AMD_OVERRIDE] = "HSA_OVERRIDE_GFX_VERSION",
+                                    [AMD_XNACK] = "HSA_XNACK"};
 
 const char *amd_variable_name(enum amd_variable variable)
 {

@@ -53,11 +53,13 @@ struct framework {
     enum gpu_vendor vendor; /* of a GPU build; unknown means NVIDIA */
     const char *why_no_gpu; /* what shows that it is not a build for CUDA */
     bool from_conda;
-    const char *cuda;         /* the release that it was built with, or null */
-    const char *cudnn;        /* the least version that it accepts, in as many parts as are known; or null */
-    bool cudnn_exactly;       /* it accepts no later minor version either */
-    const char *cuda_extra;   /* the pip requirement that brings its CUDA libraries along, or null */
-    string_list extra_brings; /* NVIDIA's wheels that it names */
+    const char *cuda;          /* the release that it was built with, or null */
+    const char *rocm;          /* the same, for a build for AMD */
+    const char *rocm_packages; /* the requirement that brings ROCm in AMD's wheels, if the build expects them */
+    const char *cudnn;         /* the least version that it accepts, in as many parts as are known; or null */
+    bool cudnn_exactly;        /* it accepts no later minor version either */
+    const char *cuda_extra;    /* the pip requirement that brings its CUDA libraries along, or null */
+    string_list extra_brings;  /* NVIDIA's wheels that it names */
     LIST(const struct least_version *) least_versions; /* that it checks for itself */
     const char *mismatch;                              /* how its own packages fail to suit each other, or null */
     const char *turned_off; /* a variable of its own that keeps it off the GPU, as NAME=value; or null */

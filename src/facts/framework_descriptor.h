@@ -13,7 +13,9 @@ struct framework_descriptor {
     const char *cuda_plugins;   /* the start of the names of packages that add one CUDA release's support to it */
     const char *addons;         /* the packages that are built for one release of it, and must change with it */
     const char *variables;      /* the environment variables of its own that affect loading. Snapshots save them */
-    const char *cuda_index; /* the start of the name of its index for a CUDA, if PyPI has no GPU build for Windows */
+    const char *cuda_index;   /* the start of the name of its index for a CUDA, if PyPI has no GPU build for Windows */
+    const char *rocm_plugins; /* the same as `cuda_plugins`, for ROCm */
+    const char *xpu_index;    /* the index of its build for Intel's GPUs */
     const char *last_windows_gpu; /* the last release that uses a GPU on Windows, if later ones do not */
     bool has_windows_model;       /* its reader knows how it loads its DLLs */
     bool lacks_windows_gpu;       /* no release uses a GPU on Windows */

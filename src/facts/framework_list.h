@@ -7,8 +7,9 @@
 // clang-format off
 FRAMEWORK(tensorflow,  .title = "TensorFlow", .gpu_package = "tensorflow-gpu", .last_windows_gpu = "2.10")
 FRAMEWORK(torch,       .title = "PyTorch", .addons = "torchvision torchaudio", .pins_cuda = true,
-                       .cuda_index = "pytorch-cu", .has_windows_model = true)
-FRAMEWORK(jax,         .title = "JAX", .native_package = "jaxlib", .cuda_plugins = "jax-cuda", .lacks_windows_gpu = true,
+                       .cuda_index = "pytorch-cu", .xpu_index = "pytorch-xpu", .has_windows_model = true)
+FRAMEWORK(jax,         .title = "JAX", .native_package = "jaxlib", .cuda_plugins = "jax-cuda", .rocm_plugins = "jax-rocm",
+                       .lacks_windows_gpu = true,
                        .variables = "JAX_PLATFORMS JAX_SKIP_CUDA_CONSTRAINTS_CHECK")
 FRAMEWORK(cupy,        .title = "CuPy", .gpu_package = "cupy-cuda", .takes_newer_cuda = true)
 FRAMEWORK(onnxruntime, .title = "ONNX Runtime", .gpu_package = "onnxruntime-gpu")

@@ -3,6 +3,7 @@
 
 #include "facts/action.h"
 #include "facts/cuda_file.h"
+#include "facts/hip_code.h"
 #include "facts/kernels.h"
 #include "facts/load.h"
 #include "facts/log_context.h"
@@ -55,6 +56,8 @@ struct queries {
     const struct cuda_file *(*cuda_file)(struct queries *queries, const char *path);
     /* None if they cannot be read. With `until`, it stops at the first machine code that serves that GPU. */
     kernel_groups (*kernels)(struct queries *queries, const char *path, const struct gpu_kind *until);
+    /* For AMD. A store's list may end at the first code that runs on the target. Not for a log. */
+    code_store_list (*hip_code)(struct queries *queries, const char *path, const char *target);
     /* Runs the model again with these actions applied in memory. */
     struct simulation (*simulation)(struct queries *queries, const action_list *actions);
     size_t folders_searched;

@@ -10,8 +10,10 @@
 struct target_platform {
     enum os os; /* OS_WINDOWS, or else Linux is meant */
     enum shell_dialect shell;
+    enum gpu_vendor vendor; /* whose builds are wanted; unknown means NVIDIA's */
     struct driver driver;
     device_list devices;
+    amd_device_list amd_devices;
     const char *python;
     const char *cuda;     /* the toolkit that the release must use, or null */
     string_list toolkits; /* those that are installed */
@@ -22,11 +24,13 @@ struct target_platform {
 
 struct release {
     const struct framework_descriptor *framework;
-    const struct row *row; /* of data/releases.tsv */
+    const struct row *row; /* of data/releases.tsv or rocm-releases.tsv */
     const char *version;
-    const char *cuda;
+    const char *cuda; /* one of these two is null */
+    const char *rocm;
+    const char *override;  /* the HSA_OVERRIDE_GFX_VERSION that it needs, or null */
     const char *cudnn;     /* or null */
-    bool bundled;          /* pip brings CUDA along */
+    bool bundled;          /* pip brings CUDA or ROCm along */
     bool by_ptx;           /* a GPU has to compile its code first */
     const char *toolkit;   /* an installed one that serves it, or null */
     string_list obstacles; /* why it does not work, as in "driver 410.48 or newer" */
@@ -62,6 +66,10 @@ bool platform_is_arm(struct arena *arena, const struct target_platform *platform
 
 /* Every release of the framework, newest first. */
 release_list match_releases(struct arena *arena, const char *module, const struct target_platform *platform);
+release_list match_rocm_releases(struct arena *arena, const char *module, const struct target_platform *platform);
+const char *newest_rocm_index(struct arena *arena, const char *module);
+/* Whether that build for ROCm ignores a GPU that it has code for. */
+bool rocm_release_refuses(struct arena *arena, const char *module, const char *version, const char *target);
 /* The row of an installed release, by the parts of the version that the table has; or null. */
 const struct row *release_row(struct arena *arena, const char *module, const char *version);
 /* Whether data/extras-failing.tsv has it. The version of Python may be null. */

@@ -24,6 +24,8 @@ EMBED(data_profilers, "profilers.tsv");
 EMBED(data_releases, "releases.tsv");
 EMBED(data_releases_arm, "releases-arm.tsv");
 EMBED(data_releases_failing, "releases-failing.tsv");
+EMBED(data_rocm_libraries, "rocm-libraries.tsv");
+EMBED(data_rocm_releases, "rocm-releases.tsv");
 EMBED(data_runtime_needs, "runtime-needs.tsv");
 EMBED(data_source_builds, "source-builds.tsv");
 EMBED(data_symptoms, "symptoms.tsv");
@@ -62,6 +64,8 @@ table table_load(struct arena *arena, enum table_id id)
         [TABLE_RELEASES] = data_releases,
         [TABLE_RELEASES_ARM] = data_releases_arm,
         [TABLE_RELEASES_FAILING] = data_releases_failing,
+        [TABLE_ROCM_LIBRARIES] = data_rocm_libraries,
+        [TABLE_ROCM_RELEASES] = data_rocm_releases,
         [TABLE_RUNTIME_NEEDS] = data_runtime_needs,
         [TABLE_SOURCE_BUILDS] = data_source_builds,
         [TABLE_SYMPTOMS] = data_symptoms,

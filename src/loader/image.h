@@ -19,6 +19,7 @@ struct image {
     struct elf_symbols *symbols;
     struct glibc_build *glibc;
     struct cuda_file *cuda_file;
+    struct hip_sections *hip_sections;
     const string_list *python_builtins;
     const struct hwcaps *hwcaps;       /* of a loader, where no variable changes them */
     const struct binding_proof *proof; /* from the last time that all of its symbols were found */

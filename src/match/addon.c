@@ -20,10 +20,21 @@ static void find_named(struct arena *arena, const struct release_query *query, s
     }
 }
 
+static string_list rocm_torch_releases(struct arena *arena)
+{
+    string_list versions = {0};
+    release_list releases = match_rocm_releases(arena, "torch", &(struct target_platform){.vendor = VENDOR_AMD});
+    EACH (release, &releases)
+        list_add(arena, &versions, str_format(arena, "%s.0+rocm%s", release->version, release->rocm));
+    return versions;
+}
+
 static void find_pairs(struct arena *arena, struct addon_match *match)
 {
     struct torch_build torch = match->torch;
-    string_list versions = torch.version ? strings_of_one(arena, torch.version) : torch_releases(arena);
+    string_list versions = torch.version                 ? strings_of_one(arena, torch.version)
+                           : match->vendor == VENDOR_AMD ? rocm_torch_releases(arena)
+                                                         : torch_releases(arena);
     EACH (version, &versions) {
         torch.version = version;
         list_add(arena, &match->pairs,

@@ -10,6 +10,8 @@
 static const char *module_of(struct arena *arena, const char *name)
 {
     const char *build = strstr(name, "-cuda");
+    build = build ? build : strstr(name, "-rocm");
+    build = build ? build : strstr(name, "-migraphx");
     build = build ? build : str_ends(name, "-gpu") ? strrchr(name, '-') : name + strlen(name);
     string_list words = str_words(arena, str_copy(arena, name, (size_t)(build - name)), "-");
     const char *stem = strings_join(arena, &words, " ");
@@ -37,6 +39,15 @@ static const char *cuda_named(struct arena *arena, const struct release_query *q
     return NULL;
 }
 
+static bool names_rocm(const struct release_query *query)
+{
+    bool is_named =
+        str_has(query->name, "-rocm") || str_has(query->name, "-migraphx") || str_starts(query->local, "rocm");
+    EACH (extra, &query->extras)
+        is_named |= str_starts(extra, "rocm");
+    return is_named;
+}
+
 static const char *mistake_in(struct arena *arena, const struct release_query *query, const char *module)
 {
     string_list modules = framework_modules(arena);
@@ -49,8 +60,8 @@ static const char *mistake_in(struct arena *arena, const struct release_query *q
                                 : str_format(arena, "; there are %s", strings_phrase(arena, &modules, modules.count)));
     if (query->unread)
         return str_format(arena, "'%s' is not a version, as in %s==2.5", query->unread, module);
-    if (query->local && !cuda_named(arena, query))
-        return str_format(arena, "match knows only the usual builds for CUDA, and +%s is not one of them",
+    if (query->local && !cuda_named(arena, query) && !names_rocm(query))
+        return str_format(arena, "match knows only the usual builds for CUDA and ROCm, and +%s is not one of them",
                           query->local);
     return NULL;
 }
@@ -72,8 +83,10 @@ static void find_named(struct arena *arena, const struct release_query *query, s
         return;
     match->asked =
         *query->specifier ? query->specifier + strspn(query->specifier, "=") : str_format(arena, "for CUDA %s", cuda);
+    const char *rocm = version_prefix(arena, str_after(query->local, "rocm"), 2);
     EACH (release, &match->releases)
-        if (release_query_admits(arena, query, release->version) && (!cuda || version_within(release->cuda, cuda)))
+        if (release_query_admits(arena, query, release->version) && (!rocm || str_eq(release->rocm, rocm)) &&
+            (!cuda || version_within(release->cuda, cuda)))
             list_add(arena, &match->named, release);
 }
 
@@ -102,7 +115,26 @@ const char *match_begin(struct arena *arena, const struct release_query *query, 
 
 enum verdict match_finish(struct arena *arena, const struct release_query *query, struct release_match *match)
 {
-    match->releases = match_releases(arena, match->module, &match->platform);
+    struct target_platform *platform = &match->platform;
+    enum gpu_vendor here = platform->vendor;
+    enum gpu_vendor asked = names_rocm(query)                            ? VENDOR_AMD
+                            : cuda_named(arena, query) || platform->cuda ? VENDOR_NVIDIA
+                                                                         : here;
+    bool has_that = asked == here || here == VENDOR_UNKNOWN || (asked == VENDOR_AMD && platform->amd_devices.count);
+    platform->vendor = has_that ? asked : here;
+    if (platform->vendor == VENDOR_AMD) {
+        platform->devices = (device_list){0};
+        platform->driver = (struct driver){0};
+    } else {
+        platform->amd_devices = (amd_device_list){0};
+    }
+    if (platform->vendor != VENDOR_INTEL)
+        match->releases =
+            (platform->vendor == VENDOR_AMD ? match_rocm_releases : match_releases)(arena, match->module, platform);
+    if (!has_that) {
+        match->other_vendor = asked;
+        return VERDICT_BROKEN;
+    }
     find_named(arena, query, match);
     return verdict_of(match);
 }

@@ -1,6 +1,7 @@
 /* The release of one of PyTorch's add-ons that suits a PyTorch, or each that the tables have. */
 #pragma once
 
+#include "facts/platform.h"
 #include "packages/releases.h"
 #include "report/release_table.h"
 
@@ -13,6 +14,7 @@ struct addon_match {
     const char *name;
     enum shell_dialect shell;
     struct torch_build torch; /* without a version if none is given or installed */
+    enum gpu_vendor vendor;   /* of the machine's GPU, which decides the builds of PyTorch that are listed */
     const char *asked;        /* the versions that the user named, or null */
     addon_release_list named; /* the releases that this admits */
     LIST(const struct addon_pair *) pairs;

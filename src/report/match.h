@@ -6,8 +6,9 @@
 
 struct release_match {
     const char *module;
-    const char *asked;  /* the versions or the build that the user named, in words; or null */
-    release_list named; /* the releases that this admits */
+    const char *asked;            /* the versions or the build that the user named, in words; or null */
+    release_list named;           /* the releases that this admits */
+    enum gpu_vendor other_vendor; /* whose build the user named, if the GPU is another's */
     struct target_platform platform;
     release_list releases;
     bool lists_all; /* those that do not work too */

@@ -73,6 +73,8 @@ void rule_interpreter(const struct rule_context *context, const struct request *
 void rule_refused(const struct rule_context *context, const struct request *request);
 void rule_not_found(const struct rule_context *context, const request_list *requests);
 void rule_stack(const struct rule_context *context);
+/* A variable of the framework's own keeps it off the GPU. */
+void rule_turned_off(const struct rule_context *context, size_t order);
 void rule_beaten_wheels(const struct rule_context *context);
 void rule_versions(const struct rule_context *context);
 void rule_symbols(const struct rule_context *context);

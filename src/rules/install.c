@@ -2,7 +2,10 @@
 
 #include "base/path.h"
 
+#include "facts/hip_code.h"
 #include "facts/soname.h"
+#include "packages/index.h"
+#include "rules/gpu/builds.h"
 #include "rules/supply.h"
 
 static void advise_toolkit(const struct rule_context *context, struct finding *finding, const char *name)
@@ -20,20 +23,31 @@ static void advise_toolkit(const struct rule_context *context, struct finding *f
                    name, facts_platform(context->facts)->os == OS_WINDOWS ? ", and put its bin folder on PATH" : "");
 }
 
+/* The builds of PyTorch's own index have ROCm inside. */
+static bool is_bundled_rocm(const struct rule_context *context, const char *name)
+{
+    const struct framework *framework = context->target->framework;
+    return !framework->rocm_packages && soname_is_rocm(context->arena, name) &&
+           index_of_version(context->arena, framework->module, framework->version);
+}
+
 void advise_install(const struct rule_context *context, struct finding *finding, const string_list *names)
 {
     const struct framework *framework = context->target->framework;
     string_list cuda = {0};
+    string_list rocm = {0};
     string_list others = {0};
     EACH (name, names) {
         if (framework && !context->facts->log_context &&
             (path_within(name, framework->folder) || str_has(path_name(name), framework->module) ||
-             str_starts(name, "libc10"))) {
+             str_starts(name, "libc10") || is_bundled_rocm(context, name))) {
             advise_reinstall(context, finding, framework->folder);
             return;
         }
         if (soname_cuda_package(context->arena, path_name(name)))
             list_add(context->arena, &cuda, path_name(name));
+        else if (soname_is_rocm(context->arena, name) && !context->facts->log_context)
+            list_add(context->arena, &rocm, path_name(name));
         else if (path_name(name) == name)
             list_add(context->arena, &others, name);
     }
@@ -43,6 +57,8 @@ void advise_install(const struct rule_context *context, struct finding *finding,
         advise_for_framework(context, finding, &cuda);
     else if (cuda.count)
         advise_toolkit(context, finding, cuda.items[0]);
+    if (rocm.count)
+        advise_rocm(context, finding, &rocm);
     if (others.count)
         advise_library_packages(context, finding, &others);
 }

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "rules/context.h"
 #include "rules/environment/launch.h"
+#include "rules/gpu/builds.h"
 #include "rules/loader/stale_links.h"
 #include "rules/loader/windows/dlls.h"
 #include "rules/log/cures.h"
@@ -92,7 +93,9 @@ static void judge_stack_ahead(const struct rule_context *context)
 
 static void judge_libraries(const struct rule_context *context)
 {
-    judge_requests(context, rule_packages(context));
+    string_list judged = rule_packages(context);
+    rule_wrong_vendor(context, &judged);
+    judge_requests(context, judged);
 }
 
 static void judge_stack(const struct rule_context *context)
@@ -232,7 +235,8 @@ static void judge_target(const struct rule_context *context)
     bool loads = !is_undecided(&diagnosis->unknowns, first_unknown);
     for (size_t i = first_finding; i < diagnosis->findings.count; i++) {
         const struct finding *finding = diagnosis->findings.items[i];
-        loads = loads && (finding->severity != SEVERITY_ERROR || (finding->gpu_only && !context_expects_gpu(context)));
+        loads = loads && finding->kind != FINDING_WRONG_GPU_VENDOR &&
+                (finding->severity != SEVERITY_ERROR || (finding->gpu_only && !context_expects_gpu(context)));
     }
     if (loads)
         rule_summary(context);

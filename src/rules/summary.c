@@ -1,5 +1,7 @@
 /* What a target that loads will use. */
 #include "base/path.h"
+#include "facts/gpu_vendor.h"
+#include "facts/hip_code.h"
 #include "facts/soname.h"
 #include "rules/wording.h"
 
@@ -11,7 +13,8 @@ static bool is_notable(const struct rule_context *context, const struct object *
     if (object->unloaded || object->via == VIA_TARGET || object->via == VIA_INTERPRETER)
         return false;
     if (context->target->framework)
-        return soname_cuda_package(context->arena, path_name(object->name)) || soname_is_driver(object->name);
+        return soname_cuda_package(context->arena, path_name(object->name)) || soname_is_driver(object->name) ||
+               (context->target->framework->vendor == VENDOR_AMD && soname_is_rocm(context->arena, object->name));
     if (context->target->python)
         return str_ends(object->path, "/libjvm.so");
     return object->request == context->load->target ||
@@ -71,7 +74,10 @@ static const char *title_of_framework(const struct rule_context *context)
         finds_cuda &= !(request->need == NEED_GPU && request_failed(request) && !soname_is_driver(request->name));
     EACH (unbound, &context->load->unbound)
         finds_cuda &= severity_of_unbound(context->load, unbound) != SEVERITY_ERROR;
-    return str_format(context->arena, "%s loads%s", target->title, finds_cuda ? ", and so do its CUDA libraries" : "");
+    if (!finds_cuda)
+        return str_format(context->arena, "%s loads", target->title);
+    return str_format(context->arena, "%s loads, and so do its %s libraries", target->title,
+                      gpu_vendor_api(target_vendor(target, context->load)));
 }
 
 static const char *title_of(const struct rule_context *context)

@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "facts/gpu_vendor.h"
+#include "facts/hip_code.h"
 #include "facts/soname.h"
 
 const char *words_for_victim(const struct rule_context *context, const struct finding *finding)
@@ -91,9 +92,12 @@ const char *words_for_libraries_are(struct arena *arena, const string_list *name
     if (names->count == 1)
         return str_format(arena, "%s is", path_name(names->items[0]));
     bool all_cuda = true;
-    EACH (name, names)
+    bool all_rocm = true;
+    EACH (name, names) {
         all_cuda = all_cuda && soname_cuda_package(arena, name);
-    return str_format(arena, "%zu %slibraries are", names->count, all_cuda ? "CUDA " : "");
+        all_rocm = all_rocm && soname_is_rocm(arena, name);
+    }
+    return str_format(arena, "%zu %slibraries are", names->count, all_cuda ? "CUDA " : all_rocm ? "ROCm " : "");
 }
 
 static const char *words_for_asker(struct arena *arena, const struct request *request)

@@ -3,7 +3,7 @@
 #include "analyse/queries.h"
 #include "base/letter_case.h"
 #include "base/path.h"
-#include "collect/gpu/nvidia/gpu.h"
+#include "collect/gpu/vendors.h"
 #include "collect/python/venv.h"
 #include "collect/system.h"
 #include "rules/rules.h"
@@ -55,9 +55,10 @@ static struct diagnosis context(struct scan *scan, struct resolved_target *resol
                                 bool uses_gpu)
 {
     struct collector *collector = &scan->collector;
-    if (uses_gpu && scan->index.expects_gpu && !scan->knows_gpu) {
-        gpu_collect(collector->host, &scan->machine.gpu);
-        scan->machine.toolkits = system_toolkits(collector->catalog, collector->host);
+    if (uses_gpu && !scan->knows_gpu) {
+        gpus_collect(collector->host, &scan->machine.gpu);
+        if (scan->index.expects_gpu)
+            scan->machine.toolkits = system_toolkits(collector->catalog, collector->host);
         scan->knows_gpu = true;
     }
     struct facts facts = scan->machine;

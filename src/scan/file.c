@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/path.h"
 #include "collect/python/find.h"
+#include "facts/gpu_vendor.h"
 #include "facts/soname.h"
 #include "formats/elf_sections.h"
 
@@ -118,6 +119,7 @@ struct resolved_target *scan_target(struct arena *arena, const struct scan_index
 static const char *gpu_stack_of(struct arena *arena, const struct load *load)
 {
     struct buffer out = buffer_new(arena);
+    bool uses_rocm = load_uses_vendor(load, VENDOR_AMD);
     EACH (request, &load->requests) {
         const struct object *object = request->reused ? NULL : request->object;
         const struct image *image = object ? process_image(object) : NULL;
@@ -125,7 +127,8 @@ static const char *gpu_stack_of(struct arena *arena, const struct load *load)
             buffer_format(&out, "%s\n", request->name);
         else if (image && image->elf &&
                  (request->need == NEED_GPU || soname_is_driver(object->soname) ||
-                  soname_cuda_package(arena, path_name(object->path)) || elf_section(image->elf, ".nv_fatbin").size))
+                  soname_cuda_package(arena, path_name(object->path)) || elf_section(image->elf, ".nv_fatbin").size ||
+                  (uses_rocm && (soname_is_rocm(arena, object->name) || elf_section(image->elf, ".hip_fatbin").size))))
             buffer_format(&out, "%s\n", object->real_path);
     }
     return out.text;
@@ -136,7 +139,7 @@ const struct load *scan_load(const struct collector *collector, struct arena *ke
 {
     const struct load *load = target_reload(collector, scan_target(collector->arena, index, file));
     file->faults = load_faults(kept, load);
-    if (!load_uses_gpu(load))
+    if (!load_uses_gpu(load) && !load_uses_vendor(load, VENDOR_AMD))
         return load;
     const char *cause = str_format(kept, "GPU\n%s", gpu_stack_of(collector->arena, load));
     EACH (fault, &file->faults)

@@ -95,6 +95,17 @@ static kernel_groups kernels(struct queries *queries, const char *path, const st
     return reply->kernels;
 }
 
+static code_store_list hip_code(struct queries *queries, const char *path, const char *target)
+{
+    struct query_recording *recording = (struct query_recording *)queries;
+    struct reply *reply = NULL;
+    string_list about = just(recording->arena, path);
+    list_add(recording->arena, &about, target);
+    if (is_new(recording, CALL_HIP_CODE, about, &reply))
+        reply->stores = recording->live->hip_code(recording->live, path, target);
+    return reply->stores;
+}
+
 /* These are saved, so they never change. */
 static const char *const action_kinds[] = {
     [ACTION_PREPEND] = "prepend",
@@ -137,6 +148,7 @@ static struct query_recording *recording_new(struct arena *arena, struct saved_t
                            .loads_alone = loads_alone,
                            .cuda_file = cuda_file,
                            .kernels = kernels,
+                           .hip_code = hip_code,
                            .simulation = simulation},
                .arena = arena, .target = target);
 }

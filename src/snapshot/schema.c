@@ -12,7 +12,8 @@ static const char *const copy_states[] = {[COPY_USABLE] = "usable",
                                           [COPY_STUB] = "stub"};
 static const char *const calls[] = {
     [CALL_COPIES] = "copies",       [CALL_DEFINES] = "defines", [CALL_LOADS_ALONE] = "loads_alone",
-    [CALL_CUDA_FILE] = "cuda_file", [CALL_KERNELS] = "kernels", [CALL_SIMULATION] = "trial"};
+    [CALL_CUDA_FILE] = "cuda_file", [CALL_KERNELS] = "kernels", [CALL_SIMULATION] = "trial",
+    [CALL_HIP_CODE] = "hip_code"};
 static const char *const severities[] = {
     [SEVERITY_ERROR] = "error", [SEVERITY_WARNING] = "warning", [SEVERITY_NOTE] = "note"};
 static const char *const verdicts[] = {[VERDICT_OK] = "ok", [VERDICT_BROKEN] = "broken", [VERDICT_UNKNOWN] = "unknown"};
@@ -44,6 +45,19 @@ SCHEMA(simulation,
       POINTER("xla", xla, xla_tools));
 #undef OWNER
 
+static const char *const store_kinds[] = {
+    [STORE_BUNDLES] = "bundles", [STORE_ARCHIVES] = "archives", [STORE_FILES] = "files"};
+static const char *const store_doubts[] = {
+    [STORE_SURE] = "none", [STORE_MALFORMED] = "malformed", [STORE_NEEDS_ZSTD] = "no_zstd", [STORE_ELSEWHERE] = "elsewhere"};
+
+#define OWNER struct code_store
+SCHEMA(code_store,
+      CHOICE("kind", kind, store_kinds),
+      SURE_TEXT("path", path),
+      TEXTS("targets", targets),
+      CHOICE("doubt", doubt, store_doubts));
+#undef OWNER
+
 #define OWNER struct reply
 SCHEMA(reply,
       SURE_CHOICE("call", call, calls),
@@ -52,6 +66,7 @@ SCHEMA(reply,
       FLAG("yes", yes),
       PART("file", file, cuda_file),
       MANY("kernels", kernels, kernel_group),
+      MANY("stores", stores, code_store),
       PART("trial", simulation, simulation));
 #undef OWNER
 

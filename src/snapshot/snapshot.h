@@ -11,7 +11,15 @@ enum { SNAPSHOT_SCHEMA = 1 };
 #define SNAPSHOT_MARK "\"whyload-snapshot\""
 #define SNAPSHOT_OPENING "{\"about\":" SNAPSHOT_MARK ","
 
-enum query_kind { CALL_COPIES, CALL_DEFINES, CALL_LOADS_ALONE, CALL_CUDA_FILE, CALL_KERNELS, CALL_SIMULATION };
+enum query_kind {
+    CALL_COPIES,
+    CALL_DEFINES,
+    CALL_LOADS_ALONE,
+    CALL_CUDA_FILE,
+    CALL_KERNELS,
+    CALL_SIMULATION,
+    CALL_HIP_CODE
+};
 
 /* One query and its reply. Only the result for that kind of query is set. */
 struct reply {
@@ -21,6 +29,7 @@ struct reply {
     bool yes;
     struct cuda_file file;
     kernel_groups kernels;
+    code_store_list stores;
     struct simulation simulation;
 };
 

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "collect/loader/runtime_needs.h"
 #include "collect/python/interpreter.h"
+#include "facts/hip_code.h"
 #include "facts/release_match.h"
 #include "facts/soname.h"
 
@@ -68,8 +69,8 @@ static bool is_left_to_framework(struct arena *arena, const struct resolved_targ
 {
     const char *name = call->first->name;
     return resolved->installation && call->may_have_failed &&
-           (soname_cuda_package(arena, name) || soname_is_driver(name) || str_starts(name, "libnvinfer") ||
-            str_eq(name, "libcuda.so"));
+           (soname_cuda_package(arena, name) || soname_is_driver(name) || soname_is_rocm(arena, name) ||
+            str_starts(name, "libnvinfer") || str_eq(name, "libcuda.so"));
 }
 
 static void replay_framework(struct dlopen_context *dl, const struct replayed *replayed)

@@ -14,7 +14,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from quick.stored import snapshot_cases
-from support import furnished, loaders, machines, pe_files, python_samples, small_cuda
+from support import furnished, loaders, machines, pe_files, python_samples, small_cuda, small_rocm
 from support.linker import Linker
 from support.small_tensorflow import PYTHON
 from support.system_calls import first_readers
@@ -68,6 +68,13 @@ def fat_binaries(world: World) -> Iterator[bytes]:
     for containers in (["70"], ["70 80 90a ptx90:8.5", "100f"]):
         library = world.library("/a/libk.so", source=small_cuda.kernels(*containers), flags=SMALL)
         yield world.outer(library).read_bytes()
+
+
+def offload_bundles(world: World) -> Iterator[bytes]:
+    plain = small_rocm.bundle("gfx90a:sramecc+:xnack- gfx11-generic amdgcnspirv")
+    for content in (plain + bytes(9) + plain, small_rocm.compressed(plain, 2) + small_rocm.compressed(plain, 3)):
+        yield world.outer(world.library("/a/libk.so", source=small_rocm.code(content), flags=SMALL)).read_bytes()
+    yield world.outer(world.library("/a/libk.so", source=small_rocm.split("blas"), flags=SMALL)).read_bytes()
 
 
 def windows_files() -> Iterator[bytes]:
@@ -240,6 +247,7 @@ def main(folder: Path) -> None:
         seeds = {
             "elf": elf_files(world),
             "ld_cache": caches(world),
+            "bundles": offload_bundles(world),
             "fatbin": fat_binaries(world),
             "pe": windows_files(),
             "kfd": [

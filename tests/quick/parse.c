@@ -10,6 +10,7 @@
 #include "formats/ld_cache.h"
 #include "formats/modulefile.h"
 #include "formats/notes.h"
+#include "formats/offload_bundle.h"
 #include "formats/pe/pe.h"
 #include "formats/python/pep440.h"
 #include "formats/python/record.h"
@@ -262,6 +263,15 @@ static struct json *parse_elf(void)
                  string(elf->runpath));
 }
 
+static struct json *parse_bundles(void)
+{
+    struct bundle_walk walk = bundle_start(elf_read(arena, input_file()));
+    string_list targets = {0};
+    while (bundle_next(arena, &walk, &targets))
+        continue;
+    return array_of((struct json *[]){strings(targets), json_boolean(arena, !walk.obstacle), NULL});
+}
+
 static struct json *parse_fat_binary(void)
 {
     string_list found = {0};
@@ -376,6 +386,7 @@ static const struct {
     {"word", expand_word},
     {"shell", parse_shell},
     {"elf", parse_elf},
+    {"bundles", parse_bundles},
     {"fatbin", parse_fat_binary},
     {"ld_cache", parse_ld_cache},
     {"build_id", parse_build_id},

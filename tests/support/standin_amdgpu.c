@@ -20,6 +20,7 @@ enum {
     WAIT_EVENTS = 0x0c,
     GET_APERTURES = 0x14,
     ALLOCATE = 0x16,
+    SET_XNACK_MODE = 0x21,
 };
 
 enum { WAIT_TIMED_OUT = 1, FAMILY_NAVI = 143 };
@@ -84,6 +85,9 @@ static void answer(unsigned command, void *argument)
         break;
     case ALLOCATE:
         longs[2] = ++serial; /* its handle */
+        break;
+    case SET_XNACK_MODE:
+        words[0] = words[0] == 1; /* a negative number asks for the default, which is off */
         break;
     default:
         break;

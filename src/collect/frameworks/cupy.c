@@ -3,6 +3,7 @@
 #include "base/version.h"
 #include "collect/frameworks/framework.h"
 #include "collect/python/packages.h"
+#include "facts/gpu_vendor.h"
 #include "formats/text.h"
 
 struct cupy {
@@ -59,6 +60,18 @@ static void open_library(const struct dlopen_context *dl, const struct cupy *cup
         dlopen_open(dl, dl->caller, soname, call);
 }
 
+/* A build for ROCm links its libraries, into extensions that are imported at their first use. */
+static void import_rocm_users(const struct dlopen_context *dl, const char *site)
+{
+    for (size_t i = 0; i < COUNT(libraries); i++) {
+        const char *path =
+            dlopen_extension(dl, site, path_join(dl->arena, "cupy_backends/cuda/libs", libraries[i].name));
+        if (host_exists(dl->host, path))
+            dlopen_from_python(dl, path,
+                               (struct dlopen_call){.need = libraries[i].need, .purpose = libraries[i].purpose});
+    }
+}
+
 static void load(struct dlopen_context *dl, const struct installation *installation)
 {
     const char *site = path_folder(dl->arena, installation->facts.folder);
@@ -68,8 +81,12 @@ static void load(struct dlopen_context *dl, const struct installation *installat
     for (size_t i = 0; i < COUNT(others); i++)
         if (i == 0 || host_exists(dl->host, dlopen_extension(dl, site, others[i])))
             dlopen_from_python(dl, dlopen_extension(dl, site, others[i]), (struct dlopen_call){0});
-    if (!dl->caller || !dl->follows_known || !installation->facts.gpu_build)
+    if (!dl->caller || !dl->follows_known)
         return;
+    if (load_uses_vendor(process_facts(dl->process), VENDOR_AMD)) { /* only this shows it for a build from source */
+        import_rocm_users(dl, site);
+        return;
+    }
     dlopen_open(dl, dl->caller, "libcuda.so.1", (struct dlopen_call){.need = NEED_GPU});
     if (!cuda_soname(dl->arena, "nvrtc", installation->facts.cuda))
         dlopen_cannot_tell(dl, "which CUDA libraries this CuPy opens: neither its files nor whyload's tables say",
@@ -99,8 +116,11 @@ struct installation *cupy_read(struct host *host, const struct python *python, c
     facts->installed = packages_in(host, python, path_folder(arena, package));
     const char *metadata = framework_adopt(host, facts, framework_package(facts, "cupy"));
     facts->cuda = read_cuda(host, facts);
-    facts->gpu_build = !facts->package || !str_has(facts->package->name, "rocm");
-    facts->why_no_gpu = "it is a build for AMD's GPUs";
+    facts->gpu_build = true;
+    const char *stated = text_word_after(arena, framework_file(host, facts, ".data/_wheel.json"), "\"cuda\"");
+    facts->rocm = version_prefix(arena, str_after(stated, "rocm-"), 2);
+    if (facts->rocm || (facts->package && str_has(facts->package->name, "rocm")))
+        facts->vendor = VENDOR_AMD;
     if (str_has(metadata, "Provides-Extra: ctk"))
         framework_set_extra(arena, facts, str_format(arena, "%s[ctk]", facts->package->name), metadata);
     cupy->uses_pathfinder =

@@ -2,6 +2,8 @@
 #include "base/path.h"
 #include "base/version.h"
 #include "collect/frameworks/framework.h"
+#include "collect/gpu/amd/rocm_sdk.h"
+#include "collect/gpu/nvidia/gpu.h"
 #include "collect/python/find.h"
 #include "collect/python/packages.h"
 #include "facts/release_match.h"
@@ -10,7 +12,7 @@
 struct jax {
     struct installation installation;
     const char *jaxlib;     /* null if it is not installed */
-    const char *plugin;     /* the folder of xla_cuda_plugin.so; null where jaxlib itself holds XLA for CUDA */
+    const char *plugin;     /* the folder of the GPU plugin; null where jaxlib itself holds XLA for CUDA */
     const char *extensions; /* the folder of the CUDA extension modules */
     string_list preloads;   /* the quoted words of the plugin's preloading: a wheel's folder, then its libraries */
 };
@@ -56,12 +58,26 @@ static void open_cuda(const struct dlopen_context *dl, const struct framework *f
                 (struct dlopen_call){.need = NEED_WANTED, .purpose = "jax.numpy.linalg on the GPU", .binds_now = true});
 }
 
+/* The plugin for ROCm links all that it needs, and its RUNPATH names AMD's wheels and /opt/rocm. */
+static void open_rocm(struct dlopen_context *dl, const struct jax *jax, const struct object *xla)
+{
+    const struct dlopen_call required = {.need = NEED_GPU};
+    const char *extension = dlopen_extension(dl, jax->extensions, "rocm_plugin_extension");
+    if (host_exists(dl->host, extension))
+        dlopen_from_python(dl, extension, required);
+    dl->caller = dlopen_open(dl, xla, path_join(dl->arena, jax->plugin, "xla_rocm_plugin.so"), required);
+}
+
 static void load(struct dlopen_context *dl, const struct installation *installation)
 {
     const struct jax *jax = (const struct jax *)installation;
     const struct object *xla = import_jaxlib(dl, jax);
     if (!xla || !dl->follows_known || !installation->facts.gpu_build)
         return;
+    if (installation->facts.vendor == VENDOR_AMD) {
+        open_rocm(dl, jax, xla);
+        return;
+    }
     const struct dlopen_call required = {.need = NEED_GPU};
     preload_wheels(dl, jax);
     const char *versions = dlopen_extension(dl, jax->extensions, "_versions");
@@ -138,12 +154,37 @@ static void find_xla_data_folder(struct host *host, const struct python *python,
                 installation->xla.data_folder = path_join(host->arena, folder, wheels[i]);
 }
 
-static void find_cuda_support(struct host *host, const struct python *python, struct jax *jax)
+/* The folder ends in 7 for ROCm 7, and in 60 for ROCm 6. Newer packages' summaries name the whole release. */
+static void read_rocm_plugin(struct host *host, struct jax *jax, const char *folder)
+{
+    struct arena *arena = host->arena;
+    struct framework *facts = &jax->installation.facts;
+    const char *number = path_name(folder) + strlen("xla_rocm");
+    struct framework plugin = *facts;
+    const char *metadata =
+        framework_adopt(host, &plugin, framework_package(facts, str_format(arena, "jax-rocm%s-plugin", number)));
+    const char *stated = version_prefix(arena, str_after(strstr(metadata, "(ROCm:"), "(ROCm:"), 2);
+    jax->plugin = folder;
+    jax->extensions = str_format(arena, "%s/jax_rocm%s_plugin", path_folder(arena, path_folder(arena, folder)), number);
+    facts->gpu_build = true;
+    facts->vendor = VENDOR_AMD;
+    facts->python = plugin.python;
+    facts->rocm = stated ? stated : str_eq(number, "60") ? "6" : version_prefix(arena, number, 1);
+    if (str_has(metadata, "Dist: rocm["))
+        facts->rocm_packages = rocm_sdk_requirement(arena, metadata);
+}
+
+static void find_gpu_support(struct host *host, const struct python *python, struct jax *jax)
 {
     struct framework *facts = &jax->installation.facts;
     const struct dlopen_context finder = {.arena = host->arena, .host = host, .python = python};
     const char *plugin = dlopen_on_python_path(&finder, "jax_plugins/xla_cuda[0-9]*");
     const struct package *jaxlib = framework_package(facts, "jaxlib");
+    const char *for_rocm = dlopen_on_python_path(&finder, "jax_plugins/xla_rocm[0-9]*");
+    if (for_rocm && !(plugin && gpu_sign(host))) { /* of two plugins, the one that finds a GPU is used */
+        read_rocm_plugin(host, jax, for_rocm);
+        return;
+    }
     if (plugin) {
         jax->plugin = plugin;
         read_plugin(host, python, jax, version_prefix(host->arena, path_name(plugin) + strlen("xla_cuda"), 1));
@@ -167,13 +208,14 @@ struct installation *jax_read(struct host *host, const struct python *python, co
         if (str_eq(installed->name, "jax") && !facts->package)
             framework_adopt(host, facts, installed);
     facts->why_no_gpu = "no CUDA plugin in jax_plugins, on Python's path";
-    find_cuda_support(host, python, jax);
+    find_gpu_support(host, python, jax);
     find_xla_data_folder(host, python, &jax->installation);
     jax->installation.xla.checks_ptxas = version_at_least(facts->version, "0.4.26");
     jax->installation.xla.finds_nvcc_wheel = true;
     jax->installation.xla.may_search_more_roots = true;
     const char *platforms = host_getenv(host, "JAX_PLATFORMS");
-    if (platforms && *platforms && !str_has(platforms, "cuda") && !str_has(platforms, "gpu"))
+    if (platforms && *platforms && !str_has(platforms, facts->vendor == VENDOR_AMD ? "rocm" : "cuda") &&
+        !str_has(platforms, "gpu"))
         facts->turned_off = str_format(arena, "JAX_PLATFORMS=%s", platforms);
     return &jax->installation;
 }

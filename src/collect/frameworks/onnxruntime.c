@@ -32,6 +32,18 @@ static bool preload_wheels(const struct dlopen_context *dl, const struct framewo
     return any;
 }
 
+/* Null if it has neither of the providers for AMD. */
+static const char *amd_provider(struct host *host, const char *folder)
+{
+    static const char *const names[] = {"rocm", "migraphx"};
+    for (size_t i = 0; i < COUNT(names); i++) {
+        const char *path = str_format(host->arena, "%s/capi/libonnxruntime_providers_%s.so", folder, names[i]);
+        if (host_exists(host, path))
+            return path;
+    }
+    return NULL;
+}
+
 static void load(struct dlopen_context *dl, const struct installation *installation)
 {
     struct arena *arena = dl->arena;
@@ -44,6 +56,12 @@ static void load(struct dlopen_context *dl, const struct installation *installat
         return;
     struct dlopen_call call = {.need = NEED_GPU, .binds_now = true, .is_global = true};
     dlopen_open(dl, core, path_join(arena, facts->folder, "capi/libonnxruntime_providers_shared.so"), call);
+    const char *for_amd = facts->vendor == VENDOR_AMD ? amd_provider(dl->host, facts->folder) : NULL;
+    if (for_amd) {
+        call.is_global = false;
+        dl->caller = dlopen_open(dl, core, for_amd, call);
+        return;
+    }
     const char *path = path_join(arena, facts->folder, "capi/libonnxruntime_providers_cuda.so");
     const char *cudnn = cudnn_soname(arena, facts);
     const struct dlopen_call probe = {.need = NEED_GPU, .binds_now = true, .may_fail = true};
@@ -70,14 +88,20 @@ struct installation *onnxruntime_read(struct host *host, const struct python *py
     /* The packages with and without CUDA write to one folder, and the last one installed wins. */
     const char *build = framework_file(host, facts, "capi/build_and_package_info.py");
     const char *name = text_word_after(arena, build, "package_name");
-    const struct package *gpu = framework_package(facts, "onnxruntime-gpu");
+    bool is_for_amd = str_has_word("onnxruntime-rocm onnxruntime-migraphx", name);
+    const struct package *gpu = framework_package(facts, is_for_amd ? name : "onnxruntime-gpu");
+    gpu = gpu ? gpu : framework_package(facts, "onnxruntime-rocm");
+    gpu = gpu ? gpu : framework_package(facts, "onnxruntime-migraphx");
     bool overwritten = gpu && str_eq(name, "onnxruntime");
     const char *metadata = framework_adopt(host, facts, gpu ? gpu : framework_package(facts, "onnxruntime"));
-    facts->gpu_build =
-        !overwritten && host_exists(host, path_join(arena, package, "capi/libonnxruntime_providers_cuda.so"));
-    facts->why_no_gpu = overwritten
-                            ? "the package onnxruntime has overwritten onnxruntime-gpu's files: remove both first"
-                            : str_format(arena, "no CUDA provider in %s/capi", package);
+    bool has_cuda = host_exists(host, path_join(arena, package, "capi/libonnxruntime_providers_cuda.so"));
+    if (!overwritten && (is_for_amd || !has_cuda) && amd_provider(host, package))
+        facts->vendor = VENDOR_AMD;
+    facts->gpu_build = !overwritten && (has_cuda || facts->vendor == VENDOR_AMD);
+    facts->why_no_gpu =
+        overwritten
+            ? str_format(arena, "the package onnxruntime has overwritten %s's files: remove both first", gpu->name)
+            : str_format(arena, "no CUDA provider in %s/capi", package);
     facts->cuda = version_prefix(arena, text_word_after(arena, build, "cuda_version"), 2);
     facts->cudnn = version_prefix(arena, least_version_of_wheel(arena, metadata, "nvidia-cudnn"), 1);
     if (str_has(metadata, "Provides-Extra: cudnn"))

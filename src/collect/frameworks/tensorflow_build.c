@@ -6,6 +6,8 @@
 #include "facts/tables.h"
 #include "formats/text.h"
 
+#include <stdlib.h>
+
 static const char *macro(struct arena *arena, const struct tensorflow *tensorflow, const char *name)
 {
     const char *value = text_word_after(arena, tensorflow->header, str_format(arena, "#define %s", name));
@@ -53,6 +55,7 @@ static const char *read_headers(struct host *host, const struct tensorflow *tens
     static const char *const names[] = {
         "include/third_party/gpus/cuda/cuda_config.h",
         "include/external/local_config_cuda/cuda/cuda/cuda_config.h",
+        "include/external/local_config_rocm/rocm/rocm/rocm_config.h",
         "include/third_party/tensorrt/tensorrt_config.h",
         "include/external/local_config_tensorrt/tensorrt/include/tensorrt_config.h",
         "include/tensorflow/core/public/version.h",
@@ -157,6 +160,19 @@ static void read_cuda_versions(struct host *host, const struct python *python, s
     tensorflow->build_kind_known = is_cuda_build || cuda;
 }
 
+/* 60100 is ROCm 6.1. Its METADATA names NVIDIA's wheels all the same. */
+static void read_rocm_version(struct arena *arena, struct tensorflow *tensorflow)
+{
+    struct framework *facts = &tensorflow->installation.facts;
+    const char *stated_number = macro(arena, tensorflow, "TF_ROCM_VERSION");
+    unsigned long number = stated_number ? strtoul(stated_number, NULL, 10) : 0;
+    facts->gpu_build = tensorflow->build_kind_known = true;
+    facts->vendor = VENDOR_AMD;
+    facts->rocm = number ? str_format(arena, "%lu.%lu", number / 10000, number / 100 % 100) : NULL;
+    facts->cuda_extra = NULL;
+    facts->extra_brings = (string_list){0};
+}
+
 static void find_extensions(struct host *host, struct tensorflow *tensorflow)
 {
     const char *folder = tensorflow->installation.facts.folder;
@@ -185,7 +201,10 @@ struct installation *tensorflow_read(struct host *host, const struct python *pyt
     tensorflow->header = read_headers(host, tensorflow);
     tensorflow->build_info = framework_file(host, &tensorflow->installation.facts, "python/platform/build_info.py");
     read_version(host, tensorflow);
-    read_cuda_versions(host, python, tensorflow);
+    if (str_eq(text_word_after(arena, tensorflow->build_info, "is_rocm_build"), "True"))
+        read_rocm_version(arena, tensorflow);
+    else
+        read_cuda_versions(host, python, tensorflow);
     find_extensions(host, tensorflow);
     return &tensorflow->installation;
 }

@@ -83,6 +83,25 @@ static const struct object *open_cuda(struct catalog *catalog, const struct tens
     return caller;
 }
 
+/* It lists no GPU unless all of these open. Releases whose header names no version open the plain names. */
+static const struct object *open_rocm(const struct dlopen_context *dl, const struct tensorflow *tensorflow,
+                                      const struct object *extension)
+{
+    static const char *const libraries[][2] = {{"libamdhip64", "TF_HIPRUNTIME_SOVERSION"},
+                                               {"librocblas", "TF_ROCBLAS_SOVERSION"},
+                                               {"libMIOpen", "TF_MIOPEN_SOVERSION"},
+                                               {"libhipfft", "TF_HIPFFT_SOVERSION"},
+                                               {"librocrand", "TF_ROCRAND_SOVERSION"}};
+    const struct object *caller = find_caller(tensorflow, dl->process, extension);
+    for (size_t i = 0; i < COUNT(libraries); i++) {
+        const char *version = tensorflow_soname_version(dl->arena, tensorflow, libraries[i][1]);
+        dlopen_open(dl, caller,
+                    str_format(dl->arena, "%s.so%s%s", libraries[i][0], version ? "." : "", version ? version : ""),
+                    (struct dlopen_call){.need = NEED_GPU, .binds_now = true});
+    }
+    return caller;
+}
+
 void tensorflow_load(struct dlopen_context *dl, const struct installation *installation)
 {
     const struct tensorflow *tensorflow = (const struct tensorflow *)installation;
@@ -92,5 +111,6 @@ void tensorflow_load(struct dlopen_context *dl, const struct installation *insta
         first = first ? first : opened;
     }
     if (first && dl->follows_known)
-        dl->caller = open_cuda(dl->catalog, tensorflow, dl->process, first);
+        dl->caller = installation->facts.vendor == VENDOR_AMD ? open_rocm(dl, tensorflow, first)
+                                                              : open_cuda(dl->catalog, tensorflow, dl->process, first);
 }

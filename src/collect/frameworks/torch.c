@@ -1,7 +1,9 @@
-/* PyTorch links CUDA. Its __init__.py preloads NVIDIA's wheels, and which and when is read from that file. */
+/* PyTorch links CUDA. Its __init__.py preloads NVIDIA's wheels, and which and when is read from that file. A build for
+ * ROCm has it in torch/lib, or preloads it from AMD's wheels. */
 #include "collect/frameworks/torch.h"
 #include "base/path.h"
 #include "base/version.h"
+#include "collect/gpu/amd/rocm_sdk.h"
 #include "collect/python/packages.h"
 #include "facts/soname.h"
 #include "formats/text.h"
@@ -119,12 +121,18 @@ static void load(struct dlopen_context *dl, const struct installation *installat
 {
     const char *folder = installation->facts.folder;
     const struct object *first = NULL;
+    if (installation->facts.vendor == VENDOR_AMD)
+        rocm_sdk_preload(dl, framework_file(dl->host, &installation->facts, "_rocm_init.py"));
     if (version_at_least(installation->facts.version, "1.5"))
         first = load_global_dependencies(dl, (const struct torch *)installation);
     const struct object *extension =
         dlopen_from_python(dl, dlopen_extension(dl, folder, "_C"), (struct dlopen_call){.is_target = !first});
     dl->caller = first ? first : extension;
     if (!extension || !dl->follows_known || !installation->facts.gpu_build)
+        return;
+    if (installation->facts.vendor == VENDOR_INTEL) /* Level Zero opens the driver's half of the runtime */
+        dlopen_from_python(dl, "libze_intel_gpu.so.1", (struct dlopen_call){.need = NEED_GPU});
+    if (!installation->facts.cuda)
         return;
     const struct object *kernels = load_find(process_facts(dl->process), "libtorch_cuda.so");
     dlopen_open(dl, kernels ? kernels : extension, "libcuda.so.1", (struct dlopen_call){.need = NEED_GPU});
@@ -146,6 +154,21 @@ static const char *assigned(struct arena *arena, const char *source, const char 
     return NULL;
 }
 
+/* HIP's version starts as ROCm's does. XPU's is that of oneAPI, which starts with a year. */
+static void read_other_vendor(struct host *host, struct framework *facts, const char *build, const char *metadata)
+{
+    struct arena *arena = host->arena;
+    const char *hip = assigned(arena, build, "hip");
+    if (hip) {
+        facts->vendor = VENDOR_AMD;
+        facts->rocm = version_prefix(arena, hip, 2);
+        if (*framework_file(host, facts, "_rocm_init.py"))
+            facts->rocm_packages = rocm_sdk_requirement(arena, metadata);
+    } else if (str_starts(assigned(arena, build, "xpu"), "20") || str_has(facts->version, "+xpu")) {
+        facts->vendor = VENDOR_INTEL;
+    }
+}
+
 struct installation *torch_read(struct host *host, const struct python *python, const char *package)
 {
     struct arena *arena = host->arena;
@@ -163,9 +186,10 @@ struct installation *torch_read(struct host *host, const struct python *python, 
             metadata = framework_adopt(host, facts, installed);
     facts->version = facts->version ? facts->version : assigned(arena, build, "__version__");
     facts->cuda = version_prefix(arena, assigned(arena, build, "cuda"), 2);
-    facts->gpu_build = facts->cuda != NULL;
-    facts->why_no_gpu = str_format(arena, "%s names no CUDA release%s", path_join(arena, package, "version.py"),
-                                   assigned(arena, build, "hip") ? ": it is a build for AMD's GPUs" : "");
+    if (!facts->cuda)
+        read_other_vendor(host, facts, build, metadata);
+    facts->gpu_build = facts->cuda || facts->vendor != VENDOR_UNKNOWN;
+    facts->why_no_gpu = str_format(arena, "%s names no CUDA release", path_join(arena, package, "version.py"));
     facts->cudnn = facts->from_conda ? least_cudnn_from_conda(host, python, facts, "pytorch libtorch")
                                      : least_version_of_wheel(arena, metadata, "nvidia-cudnn");
     if (str_has(metadata, "Dist: nvidia-"))

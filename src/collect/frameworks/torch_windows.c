@@ -109,6 +109,6 @@ void torch_load_on_windows(struct dlopen_context *dl, const struct installation 
         load_each_dll(dl, path_join(dl->arena, torch->folder, "lib"), &folders);
     const struct object *extension =
         dlopen_from_python(dl, dlopen_extension(dl, torch->folder, "_C"), (struct dlopen_call){.is_target = true});
-    if (extension && dl->follows_known && torch->gpu_build)
+    if (extension && dl->follows_known && torch->cuda)
         dlopen_open(dl, extension, "nvcuda.dll", (struct dlopen_call){.need = NEED_GPU, .flags = DLL_SEARCH_SYSTEM32});
 }

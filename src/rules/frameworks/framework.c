@@ -1,5 +1,7 @@
 /* A Python framework, apart from its libraries. */
 
+#include "facts/gpu_vendor.h"
+#include "rules/gpu/builds.h"
 #include "rules/gpu/nvidia/stack.h"
 #include "rules/install.h"
 #include "rules/wording.h"
@@ -20,13 +22,19 @@ static void explain_other_python(const struct rule_context *context)
 
 static void explain_cpu_build(const struct rule_context *context)
 {
+    enum gpu_vendor here = context->facts->log_context ? VENDOR_UNKNOWN : gpu_vendor_here(&context->facts->gpu);
+    here = here == VENDOR_UNKNOWN ? VENDOR_NVIDIA : here;
     struct finding *finding =
         finding_add(context, FINDING_CPU_ONLY_BUILD, context->target->is_named ? SEVERITY_ERROR : SEVERITY_NOTE,
-                    "this build has no CUDA support");
+                    "this build has no %s support", gpu_vendor_api(here));
     finding->loss = str_format(context->arena, "%s will not use the GPU", context->target->title);
     finding->gpu_only = true;
-    evidence_add(context->arena, &finding->evidence, EVIDENCE_SAW, "%s", context->target->framework->why_no_gpu);
-    offer_other_release(context, finding, false, NULL);
+    if (here == VENDOR_NVIDIA)
+        evidence_add(context->arena, &finding->evidence, EVIDENCE_SAW, "%s", context->target->framework->why_no_gpu);
+    else
+        evidence_add(context->arena, &finding->evidence, EVIDENCE_GPU, "%s",
+                     gpu_in_words(context->arena, &context->facts->gpu, here));
+    offer_build_for(context, finding, here);
 }
 
 static void explain_mismatch(const struct rule_context *context)
@@ -58,6 +66,17 @@ static void note_tensorrt(const struct rule_context *context)
         "TensorRT is not installed, and TensorFlow's warning about it is harmless: training does not use it");
     note->libraries = missing;
     note->gpu_only = true;
+}
+
+void rule_turned_off(const struct rule_context *context, size_t order)
+{
+    const char *setting = context->target->framework ? context->target->framework->turned_off : NULL;
+    if (!setting)
+        return;
+    action_list actions = {0};
+    action_add(context->arena, &actions, ACTION_SET, str_until(context->arena, setting, "="), NULL);
+    fix_add(context, stack_finding(context, FINDING_GPU_HIDDEN, order, NULL, "%s keeps it off the GPU", setting),
+            "unset it", actions, false);
 }
 
 void rule_framework(const struct rule_context *context)

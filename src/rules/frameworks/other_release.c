@@ -1,6 +1,7 @@
 #include "base/version.h"
 #include "facts/release_match.h"
 #include "packages/releases.h"
+#include "rules/gpu/builds.h"
 #include "rules/gpu/nvidia/stack.h"
 #include "rules/install.h"
 #include "rules/log/cures.h"
@@ -10,7 +11,8 @@
 static bool suits(const struct framework *framework, const struct release *release, bool keeps_toolkit,
                   const char *cudnn)
 {
-    bool is_this_one = framework->gpu_build && version_within(framework->version, release->version) &&
+    bool is_this_one = framework->gpu_build && framework->vendor <= VENDOR_NVIDIA &&
+                       version_within(framework->version, release->version) &&
                        (!framework->cuda || version_within(release->cuda, framework->cuda));
     const struct framework other = {.cudnn = release->cudnn};
     return release_works(release) && !is_this_one && (!keeps_toolkit || release->toolkit) &&
@@ -23,25 +25,26 @@ static bool is_addon(const struct framework *framework, const struct package *pa
 }
 
 /* pip would leave a build for another CUDA in place, or put the new one beside it. */
-static void plan_removal(struct arena *arena, const struct framework *framework, package_plan *plan)
+void plan_removal(struct arena *arena, const struct framework *framework, package_plan *plan)
 {
     struct package_step *step = plan_add(arena, plan, ECOSYSTEM_PYPI, PACKAGE_REMOVE);
     step_add(arena, step, framework->package ? framework->package->name : framework->module, NULL);
     EACH (package, &framework->installed)
         if (str_starts(package->name, framework_descriptor(framework->module)->cuda_plugins) ||
+            str_starts(package->name, framework_descriptor(framework->module)->rocm_plugins) ||
             is_addon(framework, package))
             step_add(arena, step, package->name, NULL);
 }
 
-static void plan_release(struct arena *arena, const struct framework *framework, const struct release *release,
-                         package_plan *plan)
+void plan_build(struct arena *arena, const struct framework *framework, const struct package_step *build,
+                package_plan *plan)
 {
     struct package_step *step = plan_add(arena, plan, ECOSYSTEM_PYPI, PACKAGE_INSTALL);
     EACH (package, &framework->installed)
         if (is_addon(framework, package))
             step_add(arena, step, package->name, NULL);
-    list_add_all(arena, &step->packages, &release->plan.items[0]->packages);
-    step->index = release->plan.items[0]->index;
+    list_add_all(arena, &step->packages, &build->packages);
+    step->index = build->index;
 }
 
 /* On Windows the environment is most often an application's own, so the release goes into that one. */
@@ -79,7 +82,7 @@ static void offer_release(const struct rule_context *context, struct finding *fi
     if (!framework->from_conda && !context->facts->log_context)
         plan_removal(arena, framework, &plan);
     if (!framework->from_conda)
-        plan_release(arena, framework, release, &plan);
+        plan_build(arena, framework, release->plan.items[0], &plan);
     if (plan.count && facts_platform(context->facts)->os == OS_UNKNOWN && release->framework->cuda_index &&
         !list_last(&plan)->index)
         list_last(&plan)->index = release_cuda_index(arena, release);

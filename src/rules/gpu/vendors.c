@@ -1,6 +1,7 @@
 /* Each vendor has a folder here, and a row below. A target is judged by the rules of the vendors that it uses. */
 #include "facts/gpu_vendor.h"
 #include "rules/gpu/amd/stack.h"
+#include "rules/gpu/builds.h"
 #include "rules/gpu/nvidia/stack.h"
 
 static const struct {
@@ -10,6 +11,7 @@ static const struct {
 } vendors[] = {
     {.vendor = VENDOR_NVIDIA, .judge = rule_nvidia_stack, .cite = cite_nvidia_stack},
     {.vendor = VENDOR_AMD, .judge = rule_amd_stack, .cite = cite_amd_stack},
+    {.vendor = VENDOR_INTEL, .judge = rule_intel_stack},
 };
 
 /* A program with a back end for each vendor needs only the one that suits the machine. */
@@ -32,7 +34,7 @@ void rule_stack(const struct rule_context *context)
 void cite_stack(const struct rule_context *context, struct summary *summary)
 {
     for (size_t i = 0; i < COUNT(vendors); i++)
-        if (applies(context, vendors[i].vendor))
+        if (vendors[i].cite && applies(context, vendors[i].vendor))
             vendors[i].cite(context, summary);
 }
 

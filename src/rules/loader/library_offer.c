@@ -1,4 +1,5 @@
 #include "base/path.h"
+#include "facts/gpu_vendor.h"
 #include "rules/loader/library_plan.h"
 #include "rules/wording.h"
 
@@ -88,7 +89,8 @@ static bool uses_links(const struct library_plan *plan)
 
 static void look_ahead(const struct rule_context *context, const struct library_plan *plan)
 {
-    if (!context->lookahead->load && context_expects_gpu(context) && load_uses_gpu(plan->simulation.load))
+    if (!context->lookahead->load && context_expects_gpu(context) &&
+        (load_uses_gpu(plan->simulation.load) || load_uses_vendor(plan->simulation.load, VENDOR_AMD)))
         *context->lookahead = (struct lookahead){.actions = plan->actions, .load = plan->simulation.load};
 }
 

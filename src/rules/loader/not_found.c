@@ -1,4 +1,5 @@
 #include "base/path.h"
+#include "facts/hip_code.h"
 #include "facts/soname.h"
 #include "rules/install.h"
 #include "rules/loader/causes.h"
@@ -157,6 +158,16 @@ static explain_cause *cause_of_absence(const struct rule_context *context, const
     return find_copy(context, request->name, COPY_OTHER_VERSION, COPY_USABLE) ? explain_wrong_version : explain_missing;
 }
 
+/* ROCm's libraries work only with those of their own release, although many keep their soname. */
+static bool has_other_rocm(const struct rule_context *context, const request_list *requests)
+{
+    EACH (request, requests)
+        if (str_starts(request->name, "libamdhip64.so.") && !context->facts->log_context &&
+            !cause_on_the_path(context, request) && !cause_elsewhere(context, request))
+            return cause_of_absence(context, request) == explain_wrong_version;
+    return false;
+}
+
 struct group {
     explain_cause *explain;
     request_list requests;
@@ -171,8 +182,11 @@ static bool costs_alike(const struct rule_context *context, const struct request
 void rule_not_found(const struct rule_context *context, const request_list *requests)
 {
     LIST(struct group *) groups = {0};
+    bool is_other_rocm = has_other_rocm(context, requests);
     EACH (request, requests) {
-        explain_cause *explain = cause_on_the_path(context, request);
+        explain_cause *explain = is_other_rocm && soname_is_rocm(context->arena, request->name)
+                                     ? explain_wrong_version
+                                     : cause_on_the_path(context, request);
         explain = explain || !hints_for(context, request) ? explain : cause_in_logged_variables(context, request);
         explain = explain ? explain : cause_elsewhere(context, request);
         explain = explain ? explain : cause_of_absence(context, request);

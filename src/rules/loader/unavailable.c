@@ -55,6 +55,8 @@ void explain_missing(const struct rule_context *context, const request_list *req
 static const char *release_in_words(struct arena *arena, const char *soname)
 {
     string_list releases = soname_cuda_releases(arena, soname);
+    if (str_starts(soname, "libamdhip64.so."))
+        return str_format(arena, " (ROCm %s)", soname_version(soname));
     if (releases.count < 2)
         return releases.count ? str_format(arena, " (CUDA %s)", releases.items[0]) : "";
     return str_format(arena, " (CUDA %s to %s)", releases.items[0], list_last(&releases));
@@ -75,8 +77,11 @@ static void cite_other_versions(const struct rule_context *context, struct findi
 {
     struct arena *arena = context->arena;
     string_list folders = {0};
-    EACH (request, requests)
-        strings_add_once(arena, &folders, find_copy(context, request->name, COPY_OTHER_VERSION, COPY_USABLE)->folder);
+    EACH (request, requests) {
+        const struct copy *copy = find_copy(context, request->name, COPY_OTHER_VERSION, COPY_USABLE);
+        if (copy)
+            strings_add_once(arena, &folders, copy->folder);
+    }
     EACH (folder, &folders) {
         string_list names = {0};
         EACH (request, requests) {
@@ -85,11 +90,13 @@ static void cite_other_versions(const struct rule_context *context, struct findi
                 if (copy->match == COPY_OTHER_VERSION && copy->state == COPY_USABLE && str_eq(copy->folder, folder))
                     strings_add_once(arena, &names, name_of_other_version(arena, copy, request));
         }
-        evidence_add_file(
-            context, finding, *folder ? folder : NULL, EVIDENCE_FOUND, "only %s%s%s%s",
-            strings_phrase(arena, &names, 4),
-            names.count == 1 || str_starts(names.items[0], "libcudart") ? release_in_words(arena, names.items[0]) : "",
-            *folder ? " in " : "", folder);
+        evidence_add_file(context, finding, *folder ? folder : NULL, EVIDENCE_FOUND, "only %s%s%s%s",
+                          strings_phrase(arena, &names, 4),
+                          names.count == 1 || str_starts(names.items[0], "libcudart") ||
+                                  str_starts(names.items[0], "libamdhip64")
+                              ? release_in_words(arena, names.items[0])
+                              : "",
+                          *folder ? " in " : "", folder);
     }
 }
 

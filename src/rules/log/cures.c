@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/path.h"
 #include "facts/kernels.h"
+#include "facts/release_match.h"
 #include "facts/symptom.h"
 #include "facts/tables.h"
 #include "rules/gpu/nvidia/stack.h"
@@ -78,6 +79,7 @@ static struct value value_of(const struct rule_context *context, const char *key
         {"torch", {.text = str_format(arena, "torch %s", addons_in_log(context))}},
         {"torch-addons", {.text = addons_in_log(context)}},
         {"target", {.text = platform->amd_target, .instead = "this GPU"}},
+        {"rocm-index", {.text = newest_rocm_index(arena, "torch")}},
         {"override", {.text = platform->amd_override}},
         {"python", {.text = context->target->python->program}},
     };

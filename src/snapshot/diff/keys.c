@@ -208,6 +208,15 @@ static package_list packages_to_compare(struct arena *arena, const struct target
     return packages;
 }
 
+static const char *built_for(struct arena *arena, const struct framework *framework)
+{
+    if (framework->vendor == VENDOR_AMD)
+        return framework->rocm ? str_format(arena, " for ROCm %s", framework->rocm) : " for ROCm";
+    if (framework->vendor == VENDOR_INTEL)
+        return " for XPU";
+    return framework->cuda ? str_format(arena, " for CUDA %s", framework->cuda) : "";
+}
+
 static void add_target(struct tracer tracer, const struct saved_target *saved)
 {
     struct arena *arena = tracer.arena;
@@ -225,8 +234,8 @@ static void add_target(struct tracer tracer, const struct saved_target *saved)
         add(&tracer, TOPIC_PYTHON, "Python", with_version(arena, target->python->prefix, target->python->version));
     if (target->framework)
         add(&tracer, TOPIC_FRAMEWORK, target->framework->module,
-            str_format(arena, "%s%s%s, in %s", target->title, target->framework->cuda ? " for CUDA " : "",
-                       target->framework->cuda ? target->framework->cuda : "", target->framework->folder));
+            str_format(arena, "%s%s, in %s", target->title, built_for(arena, target->framework),
+                       target->framework->folder));
     else if (target->is_module)
         add(&tracer, TOPIC_FRAMEWORK, target->label, target->module_missing ? "not found" : target->imports.found);
     if (target->xla) {

@@ -4,6 +4,7 @@
 #include "base/version.h"
 #include "facts/gpu_vendor.h"
 #include "facts/soname.h"
+#include "rules/gpu/amd/code.h"
 
 enum { MOST_SLIPS = 8 };
 
@@ -105,6 +106,8 @@ void rule_amd_stack(const struct rule_context *context)
     facts.gpu.amd = stack.amd;
     mended.facts = &facts;
     rule_amd_runtime_age(&mended, &stack);
+    rule_amd_code(&mended, &stack);
+    rule_turned_off(context, stack.order);
 }
 
 static const char *listed_in_words(struct arena *arena, const struct listed_gpu *gpu)
@@ -135,6 +138,7 @@ void cite_amd_stack(const struct rule_context *context, struct summary *summary)
         return;
     struct amd_stack stack = amd_stack_of(context);
     cite_gpus(context, &stack.listing.gpus, summary);
+    cite_amd_code(context, &stack, summary);
 }
 
 void rule_amd_machine(const struct rule_context *context)

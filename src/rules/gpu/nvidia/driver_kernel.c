@@ -161,7 +161,6 @@ static void offer_unsetting(const struct rule_context *context, struct finding *
 void rule_gpu_hidden(const struct rule_context *context, const struct stack *stack)
 {
     const char *reason = gpu_hidden_because(context->arena, &context->facts->gpu);
-    const char *own = context->target->framework ? context->target->framework->turned_off : NULL;
     if (reason) {
         struct finding *finding = stack_finding(context, FINDING_GPU_HIDDEN, stack->order, NULL,
                                                 "CUDA_VISIBLE_DEVICES %s; that hides every GPU", reason);
@@ -169,8 +168,5 @@ void rule_gpu_hidden(const struct rule_context *context, const struct stack *sta
         offer_unsetting(context, finding, "unset it, unless a scheduler set it: then ask the scheduler for a GPU",
                         "CUDA_VISIBLE_DEVICES");
     }
-    if (own)
-        offer_unsetting(context,
-                        stack_finding(context, FINDING_GPU_HIDDEN, stack->order, NULL, "%s keeps it off the GPU", own),
-                        "unset it", str_until(context->arena, own, "="));
+    rule_turned_off(context, stack->order);
 }
