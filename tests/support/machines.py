@@ -1,12 +1,36 @@
 """The files by which each kind of GPU machine shows itself, in a scratch root."""
 
 import shutil
+import subprocess
 from dataclasses import dataclass
 
 from support import small_cuda
+from support.whyload import STATIC_WHYLOAD
 from support.world import World
 
 WSL_LIB = "/usr/lib/wsl/lib"
+
+# A device cgroup makes access(2) fail with EPERM. A test may not make one, so seccomp gives that answer.
+CGROUP = """
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <stddef.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+int main(int count, char **words) {
+    struct sock_filter code[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_access, 0, 3),
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[1])),
+        BPF_JUMP(BPF_JMP | BPF_JEQ, R_OK | W_OK, 0, 1),
+        BPF_STMT(BPF_RET, SECCOMP_RET_ERRNO | REFUSAL),
+        BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)};
+    struct sock_fprog filter = {sizeof code / sizeof *code, code};
+    return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) || prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) ||
+           execv(words[1], words + 1);
+}
+"""
 
 
 @dataclass(frozen=True)
@@ -64,6 +88,13 @@ def container(world: World, version: str, *cards: Card, passed_in: bool = True) 
         bare_metal(world, version, *cards)
     else:
         kernel_module(world, version, *cards)
+
+
+def refuse_nodes(world: World, errno: int | str) -> None:
+    """Then `/refuse /bin/whyload …` finds every device node refused with this error."""
+    build = ["gcc", "-static", f"-DREFUSAL={errno}", "-xc", "-", "-o", str(world.outer("/refuse"))]
+    subprocess.run(build, input=CGROUP, text=True, check=True)
+    world.link_tool(STATIC_WHYLOAD, "/bin/whyload")
 
 
 def mask_driver(world: World, *granted: int) -> None:

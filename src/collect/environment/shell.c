@@ -33,7 +33,9 @@ static void assign(struct shell *shell, const char *word)
         written = str_format(arena, "${%s}%s", name, written);
     const char *value = *written == '(' ? SHELL_UNSEEN : shell_expand(arena, &shell->variables, written, true);
     const char *old = shell_value(&shell->variables, name);
-    bool keeps_old = str_has(written, name) || !shell_is_seen(value) || (old && *old && str_has(value, old));
+    /* A single value that we inherited is most likely this line's own work. */
+    bool holds_old = old && *old && str_has(value, old) && (variable_is_list(name) || !str_eq(value, old));
+    bool keeps_old = str_has(written, name) || !shell_is_seen(value) || holds_old;
     shell_assign(shell, name, value, !keeps_old);
 }
 

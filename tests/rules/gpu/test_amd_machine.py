@@ -1,5 +1,6 @@
 """Machines with AMD's and Intel's GPUs. test_amd_runtime.py holds the same rules against the real runtime."""
 
+import errno
 import json
 
 import pytest
@@ -145,6 +146,22 @@ def test_a_job_that_was_given_no_gpu(hip):
     hip.outer(f"{TOPOLOGY}/nodes/1/properties").chmod(0)
     hip.become(1000)
     assert "srun" in advice(hip.check().only("access-denied"))
+
+
+@pytest.mark.parametrize(
+    ("mark", "error", "finding_id", "remedy"),
+    [
+        ("/host", errno.EPERM, "access-denied", "srun"),
+        ("/.dockerenv", errno.EPERM, "container-no-gpu", "--device /dev/kfd"),
+        ("/.dockerenv", errno.EACCES, "gpu-no-permission", "SELinux"),
+    ],
+)
+def test_nodes_that_are_open_to_all_and_still_refused(hip, mark, error, finding_id, remedy):
+    amd_machine.bare_metal(hip, MI250)
+    hip.write(mark, "")
+    machines.refuse_nodes(hip, error)
+    report = read_report(hip.execute("/refuse", "/bin/whyload", "check", "--json", PROGRAM))
+    assert remedy in advice(report.only(finding_id))
 
 
 def test_wsl_cannot_show_its_gpu(hip):

@@ -213,7 +213,6 @@ def test_diff_finds_the_variable(machine):
         machine.env = variables
         machine.write(f"/{name}.json", machine.whyload_inside("snapshot", HIP_LIST).stdout)
     printed = machine.whyload_inside("diff", "/good.json", "/bad.json").stdout
-    print(printed)
     assert OVERRIDE in printed.split("\n\n")[0]
 
 

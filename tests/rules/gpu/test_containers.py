@@ -1,36 +1,12 @@
 """What a container shows of its host's GPUs, how it is told from a host, and what refuses its device nodes."""
 
-import subprocess
-
 import pytest
 
 from support import machines, small_cuda
 from support.machines import A100, GTX_1080, RTX_3090
 from support.snapshots import assert_replays
-from support.whyload import STATIC_WHYLOAD, advice, evidence, read_report
+from support.whyload import advice, evidence, read_report
 from support.world import NOBODY, PROGRAM
-
-# A device cgroup makes access(2) fail with EPERM. A test may not make one, so seccomp gives that answer.
-CGROUP = """
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <stddef.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-int main(int count, char **words) {
-    struct sock_filter code[] = {
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_access, 0, 3),
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[1])),
-        BPF_JUMP(BPF_JMP | BPF_JEQ, R_OK | W_OK, 0, 1),
-        BPF_STMT(BPF_RET, SECCOMP_RET_ERRNO | REFUSAL),
-        BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)};
-    struct sock_fprog filter = {sizeof code / sizeof *code, code};
-    return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) || prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) ||
-           execv(words[1], words + 1);
-}
-"""
 
 
 @pytest.fixture(autouse=True)
@@ -127,9 +103,7 @@ def test_nodes_that_are_open_to_all_and_still_refused(world, mark, errno, remedy
     machines.bare_metal(world, "570.26", RTX_3090)
     world.write(mark, "")
     world.has_proc = False
-    build = ["gcc", "-static", f"-DREFUSAL={errno}", "-xc", "-", "-o", world.outer("/refuse")]
-    subprocess.run(build, input=CGROUP, text=True, check=True)
-    world.link_tool(STATIC_WHYLOAD, "/bin/whyload")
+    machines.refuse_nodes(world, errno)
     live = world.execute("/refuse", "/bin/whyload", "check", "--json", PROGRAM)
     finding = read_report(live).only("access-denied")
     assert remedy in advice(finding)
