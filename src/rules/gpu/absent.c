@@ -18,9 +18,43 @@ static enum gpu_vendor vendor_missed(const struct facts *facts)
     return VENDOR_NVIDIA;
 }
 
+/* Beside an integrated GPU, --require-gpu would ask for that one. */
+static void offer_full_view(const struct rule_context *context, struct finding *note, bool has_integrated)
+{
+    bool is_nvidia = note->vendor == VENDOR_NVIDIA;
+    if (has_integrated) {
+        fix_add_advice(context, note, "to see them in full, name that machine's %s",
+                       is_nvidia ? "driver with --driver VERSION" : "GPU with --gpu NAME");
+        return;
+    }
+    string_list command = context->facts->arguments;
+    list_add(context->arena, &command, "--require-gpu");
+    fix_add_question(context, note,
+                     is_nvidia ? "see them in full; with --driver VERSION instead, a driver is assumed present"
+                               : "see them in full",
+                     command);
+}
+
+/* Intel's driver is judged only together with a build for it. */
+static void doubt_unused_gpu(const struct rule_context *context)
+{
+    const struct facts *facts = context->facts;
+    EACH (target, &facts->targets)
+        if (target_vendor(target, target->load) != VENDOR_UNKNOWN)
+            return;
+    if (facts->gpu.demanded && gpu_vendor_here(&facts->gpu) == VENDOR_INTEL)
+        unknown_add(context,
+                    str_format(context->arena, "whether the only GPU here, %s, can compute: nothing is built for it",
+                               gpu_in_words(context->arena, &facts->gpu, VENDOR_INTEL)),
+                    command_of(context->arena, "clinfo -l", NULL), true);
+}
+
 void rule_gpu_absent(const struct rule_context *context)
 {
-    if (!context->facts->gpu.matters || context_expects_gpu(context))
+    if (!context->facts->gpu.matters)
+        return;
+    doubt_unused_gpu(context);
+    if (context_expects_gpu(context))
         return;
     finding_list all = context->diagnosis->findings;
     context->diagnosis->findings = (finding_list){0};
@@ -39,15 +73,8 @@ void rule_gpu_absent(const struct rule_context *context)
         if (gpu_has_any(&context->facts->gpu, vendor))
             evidence_add(context->arena, &note->evidence, EVIDENCE_HAS, "%s, which nothing asks for",
                          gpu_in_words(context->arena, &context->facts->gpu, vendor));
-    if (!waiting)
-        return;
-    string_list command = context->facts->arguments;
-    list_add(context->arena, &command, "--require-gpu");
-    fix_add_question(context, note,
-                     note->vendor == VENDOR_NVIDIA
-                         ? "see them in full; with --driver VERSION instead, a driver is assumed present"
-                         : "see them in full",
-                     command);
+    if (waiting)
+        offer_full_view(context, note, note->evidence.count > waiting);
 }
 
 void rule_log_gpu_absent(const struct rule_context *context)

@@ -196,6 +196,18 @@ def test_an_integrated_gpu_that_nobody_asks_for(world, vendor):
     assert "integrated" in evidence(next(each for each in report.findings if each["id"] == "gpu-absent"))
 
 
+def test_an_intel_gpu_does_not_pass_for_a_required_one_unseen(world):
+    amd_machine.pci_device(world, "0000:00:02.0", "8086", "a7a0", "i915")
+    assert of_machine(world, "--require-gpu").verdict == "unknown"
+
+
+def test_a_build_for_another_machine_beside_an_integrated_gpu(world, cuda_program):
+    amd_machine.bare_metal(world, IGPU_780M)
+    cuda_program("12.4.127", "80")
+    assert world.check().verdict == "ok"
+    assert world.check(PROGRAM, "--driver", "470.82").ids() == ["driver-too-old"]
+
+
 def test_the_console_of_a_server_is_no_gpu(hip):
     amd_machine.pci_device(hip, "0000:01:03.0", "1002", "515e", "radeon")
     hip.check().only("gpu-absent", "note")
