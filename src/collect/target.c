@@ -2,6 +2,7 @@
 
 #include "base/letter_case.h"
 #include "base/path.h"
+#include "collect/python/interpreter.h"
 #include "facts/soname.h"
 #include "formats/pe/pe.h"
 #include "formats/shebang.h"
@@ -118,12 +119,24 @@ static enum file_role resolve_name(struct collector *collector, const char *name
     return role_of(collector, *path);
 }
 
+/* A venv's python.exe only starts the real one. Python that cannot be read still searches as Python does. */
+static void add_windows_python(struct collector *collector, struct resolved_target *resolved)
+{
+    struct python *python = arena_alloc(collector->arena, sizeof *python);
+    resolved->host_python = python;
+    if (python_find(collector->catalog, collector->host, resolved->program, python) == PYTHON_FOUND &&
+        python->base_program && !python->base_is_gone)
+        resolved->program = python->base_program;
+}
+
 static bool add_host(struct collector *collector, struct resolved_target *resolved, const char *host_program)
 {
     enum file_role role = resolve_name(collector, host_program, &resolved->program);
     if (role == ROLE_LIBRARY)
         no_role(collector, host_program, "is a library, but --host takes a program");
     resolved->program_name = host_program;
+    if (role == ROLE_PROGRAM && host_is_windows(collector->host) && case_after(path_name(resolved->program), "python"))
+        add_windows_python(collector, resolved);
     return role == ROLE_PROGRAM;
 }
 

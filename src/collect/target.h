@@ -7,7 +7,8 @@ struct resolved_target {
     struct target facts;
     const char *program; /* what is started: the target, its host or its Python; null for a library alone */
     const char *program_name;
-    const char *library; /* a path or a soname, or null */
+    const char *library;              /* a path or a soname, or null */
+    const struct python *host_python; /* on Windows, if that is the library's host; else null */
     struct installation *installation;
     const char *script;
     struct installed *distribution; /* that the module stands for; null if its name is to tell */

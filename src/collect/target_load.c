@@ -1,4 +1,3 @@
-#include "base/letter_case.h"
 #include "base/path.h"
 #include "collect/gpu/nvidia/xla.h"
 #include "collect/loader/runtime_needs.h"
@@ -21,8 +20,7 @@ static void open_in_host(const struct collector *collector, const struct resolve
                                .binds_now = python_is_interpreter(collector->catalog, process_image(program))};
     /* On Windows, Python seeks an extension's DLLs in few places. An unknown host gets the search that finds most. */
     if (path_is_windows(resolved->library))
-        call.flags = case_after(path_name(program->path), "python") ? DLL_SEARCH_DEFAULT_DIRS | DLL_SEARCH_LOAD_DIR
-                                                                    : DLL_ALTERED_SEARCH_PATH;
+        call.flags = resolved->host_python ? DLL_SEARCH_DEFAULT_DIRS | DLL_SEARCH_LOAD_DIR : DLL_ALTERED_SEARCH_PATH;
     list_add(collector->arena, &call.names, resolved->library);
     process_dlopen(process, program, &call);
 }
@@ -95,8 +93,9 @@ static struct dlopen_context run_once(const struct collector *collector, const s
         resolved->replay(&dl, resolved);
         return dl;
     }
-    if (dl.python)
-        EACH (folder, &dl.python->dll_folders)
+    const struct python *python = dl.python ? dl.python : resolved->host_python;
+    if (python)
+        EACH (folder, &python->dll_folders)
             process_add_dll_directory(process, folder);
     if (resolved->program && resolved->library)
         open_in_host(collector, resolved, process);

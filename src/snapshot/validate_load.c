@@ -78,6 +78,14 @@ static const char *flaw_of_request(struct arena *arena, const struct load *load,
     return NULL;
 }
 
+static bool is_whole_for_windows(const struct load *load, const struct unbound *unbound)
+{
+    const char *dll = unbound->provider ? unbound->provider->soname : NULL;
+    if (unbound->kind == UNBOUND_OLD_RUNTIME)
+        return load->is_windows && unbound->version && str_eq(dll, "msvcp140.dll");
+    return !load->is_windows || (dll && unbound->symbol);
+}
+
 const char *flaw_of_load(struct arena *arena, const struct load *load)
 {
     if (!load->target && load->requests.count)
@@ -89,8 +97,7 @@ const char *flaw_of_load(struct arena *arena, const struct load *load)
     if (!load->program && load->own_loader)
         return ".program is missing, though there is an own_loader for it";
     EACH (unbound, &load->unbound)
-        if (load->is_windows && (!unbound->provider || !unbound->provider->soname ||
-                                 !(unbound->kind == UNBOUND_OLD_RUNTIME ? unbound->version : unbound->symbol)))
+        if (!is_whole_for_windows(load, unbound))
             return ".unbound has an entry without its DLL, or without what that lacks";
     for (size_t i = 0; i < load->objects.count; i++) {
         const char *flaw = flaw_of_object(load, load->objects.items[i]);

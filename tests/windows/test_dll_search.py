@@ -136,6 +136,7 @@ def test_side_by_side_assemblies_raise_no_false_alarm(drive):
     imports = {"comctl32.dll": [345], "MSVCR90.dll": ["f"]}
     drive.put("app/app.exe", Pe(imports, is_dll=False, manifest=manifest))
     drive.put(f"{SYSTEM32}/comctl32.dll", part_of_windows())
+    assert drive.check(drive.put("plug/a.dll", Pe({"comctl32.dll": [345]}))).verdict == "ok"
     report = drive.check(APP)
     assert (report.verdict, report.findings) == ("unknown", [])
     assert "Microsoft.VC90.CRT" in str(report.unknowns)

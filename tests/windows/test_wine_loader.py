@@ -90,3 +90,24 @@ def test_real_python_loads_until_its_runtime_is_gone(still_wine):
         for file in folder.glob("vcruntime140.dll"):
             file.unlink()
     assert "Visual C++" in whyload("check", "--root", still_wine.drive, python).only("library-missing")["title"]
+
+
+def test_a_python_as_host_brings_its_own_folders(still_wine):
+    extension = r"C:\Python311\DLLs\_ssl.pyd"
+    report = whyload("check", "--root", still_wine.drive, "--host", r"C:\Python311\python.exe", extension)
+    assert (report.verdict, report.object("libssl-3-x64.dll")["via"]) == ("ok", "added_folder")
+    alone = whyload("check", "--root", still_wine.drive, extension)
+    assert (alone.verdict, alone.findings) == ("unknown", [])
+
+
+def test_whyload_exe_reads_the_loaders_settings_from_the_registry(own_wine):
+    """Wine heeds SafeDllSearchMode. It has no known DLLs, so that half follows Microsoft's documents."""
+    wine, manager = own_wine, r"HKEY_LOCAL_MACHINE\SYSTEM\CurrentControlSet\Control\Session Manager"
+    program = put(wine, wine.drive / "app/app.exe", Pe({"a.dll": ["f"]}, is_dll=False))
+    put(wine, wine.system32 / "a.dll", Pe())
+    put(wine, wine.drive / "a.dll", Pe({"absent.dll": ["f"]}))
+    assert (wine.whyload("check", program).verdict, wine.run(program).returncode) == ("ok", 0)
+    wine.register({manager: {"SafeDllSearchMode": 0}})
+    assert (wine.whyload("check", program).verdict, wine.run(program).returncode) == ("broken", DLL_NOT_FOUND)
+    wine.register({rf"{manager}\KnownDLLs": {"a": "A.dll"}})
+    assert wine.whyload("check", program).object("a.dll")["via"] == "known_dll"

@@ -95,6 +95,8 @@ bool side_by_side_resolve(struct process *process, struct request *request, cons
     if (local && !windows_knows(process, file) &&
         take(process, request, VIA_LOCAL, path_join(process->arena, local, file)))
         return true;
+    if (!process->pe->program && case_eq(name, "comctl32.dll")) /* the unknown host's manifest decides */
+        return request->assumed = true;
     const struct dll *owners[] = {context_of(process, request), process->pe->program};
     for (size_t i = 0; i < COUNT(owners); i++)
         if (owners[i] && file == name && take_from_assemblies(process, request, owners[i], name))

@@ -12,7 +12,7 @@ const char *words_for_process_machine(const struct load *load)
 
 void cite_winning_dll(const struct rule_context *context, struct finding *finding, const struct object *winner)
 {
-    const struct object *asker = winner->request->requester;
+    const struct object *asker = winner->request->asked == ASKED_DLOPEN ? NULL : winner->request->requester;
     strings_add_once(context->arena, &finding->libraries, winner->name);
     evidence_add_file(context, finding, winner->path, EVIDENCE_WON, "%s, %s%s%s", winner->path,
                       words_for_route(context->arena, winner), asker ? " for " : "",
@@ -60,28 +60,36 @@ static void explain_entry_points(const struct rule_context *context, const unbou
                        words_for_object(provider), needer, needer);
 }
 
-/* One wrong DLL is one finding, however many others it fails. */
-void rule_dll_imports(const struct rule_context *context)
+/* A DLL that is in the map already has its finding. */
+static void explain_by_dll(const struct rule_context *context, enum need need, struct map *by_dll)
 {
     LIST(unbound_list *) groups = {0};
     EACH (unbound, &context->load->unbound) {
-        if (unbound->need == NEED_NONE || context_is_blamed(context, unbound->provider) ||
+        if (unbound->need != need || context_is_blamed(context, unbound->provider) ||
             context_is_blamed(context, unbound->needer))
             continue;
-        unbound_list *home = NULL;
-        EACH (group, &groups)
-            if (str_eq(group->items[0]->provider->real_path, unbound->provider->real_path) &&
-                group->items[0]->need == unbound->need)
-                home = group;
-        if (!home) {
-            home = arena_alloc(context->arena, sizeof *home);
-            list_add(context->arena, &groups, home);
+        unbound_list *group = map_get(by_dll, unbound->provider->real_path);
+        if (!group) {
+            group = arena_alloc(context->arena, sizeof *group);
+            map_put(context->arena, by_dll, unbound->provider->real_path, group);
+            list_add(context->arena, &groups, group);
         }
-        list_add(context->arena, home, unbound);
+        list_add(context->arena, group, unbound);
     }
-    EACH (group, &groups)
-        (is_of_current_vc_runtime(context, group->items[0]->provider->soname) ? explain_old_vc_runtime
-                                                                              : explain_entry_points)(context, group);
+    EACH (group, &groups) {
+        if (is_of_current_vc_runtime(context, group->items[0]->provider->soname))
+            explain_old_vc_runtime(context, group);
+        else
+            explain_entry_points(context, group);
+    }
+}
+
+/* One wrong DLL is one finding, at its highest cost, however many others it fails. */
+void rule_dll_imports(const struct rule_context *context)
+{
+    struct map by_dll = {0};
+    for (enum need need = NEED_START; need < NEED_NONE; need++)
+        explain_by_dll(context, need, &by_dll);
 }
 
 static const struct object *first_user_of(const struct load *load, const struct object *runtime)

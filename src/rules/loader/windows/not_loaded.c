@@ -186,13 +186,19 @@ static void explain_need_of_host(const struct rule_context *context, const reque
                 command, requests->items[0]->need == NEED_START);
 }
 
+static bool is_for_host(const struct load *load, const struct request *request)
+{
+    const char *name = request->name;
+    return !load->program && request->requester &&
+           (case_ends(name, ".exe") || is_of_one_python(name) || case_eq(name, "python3.dll"));
+}
+
 static explain_cause *cause_of(const struct rule_context *context, const struct request *request)
 {
     const char *name = request->name;
-    bool is_hosts = case_ends(name, ".exe") || is_of_one_python(name) || case_eq(name, "python3.dll");
     if (path_is_absolute(name))
         return explain_dll_missing;
-    if (is_hosts && request->requester && !context->load->program)
+    if (is_for_host(context->load, request))
         return explain_need_of_host;
     if (is_of_one_python(name) && request->requester && runs_python(context->load))
         return explain_other_python;
@@ -223,11 +229,16 @@ static bool belongs_in(const struct group *group, explain_cause *explain, const 
 void rule_dlls_failed(const struct rule_context *context, const request_list *failed)
 {
     LIST(struct group *) groups = {0};
+    bool needs_host = false; /* which may then supply the other DLLs too */
+    EACH (request, failed)
+        needs_host |= is_for_host(context->load, request) && request->need == NEED_START;
     EACH (request, failed) {
         if (bad_file_of(request)) {
             explain_bad_file(context, request);
             continue;
         }
+        if (needs_host && !is_for_host(context->load, request))
+            continue;
         explain_cause *explain = cause_of(context, request);
         struct group *home = NULL;
         EACH (group, &groups)

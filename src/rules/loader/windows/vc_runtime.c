@@ -108,16 +108,6 @@ explain_cause *cause_in_vc_runtime(const struct rule_context *context, const cha
     return !dll.year ? NULL : dll.is_debug ? explain_debug_runtime : explain_vc_runtime;
 }
 
-static const struct package *installed_torch(const struct rule_context *context)
-{
-    const struct target *target = context->target;
-    if (target->packages)
-        EACH (package, &target->packages->used)
-            if (str_eq(package->name, "torch"))
-                return package;
-    return target->framework && str_eq(target->framework->module, "torch") ? target->framework->package : NULL;
-}
-
 void explain_llvm_openmp(const struct rule_context *context, const request_list *requests)
 {
     struct arena *arena = context->arena;
@@ -126,14 +116,8 @@ void explain_llvm_openmp(const struct rule_context *context, const request_list 
     evidence_add(
         arena, &finding->evidence, EVIDENCE_NOTE,
         "it comes with Visual Studio, and is in no redistributable: installing the Visual C++ runtime will not help");
-    const struct package *torch = installed_torch(context);
-    const char *build = torch ? str_after(torch->version, "2.4.0") : NULL;
-    if (build)
-        fix_add_install(context, finding, "upgrade PyTorch to 2.4.1, which does not need it", ECOSYSTEM_PYPI,
-                        str_format(arena, "torch==2.4.1%s", *build == '+' ? build : ""));
-    else
-        fix_add_advice(context, finding, "use a build of %s that does not need it, or that brings it along",
-                       needer ? words_for_object(needer) : "the program");
+    fix_add_advice(context, finding, "use a build of %s that does not need it, or that brings it along",
+                   needer ? words_for_object(needer) : "the program");
     fix_add_advice(context, finding,
                    "install Visual Studio's Build Tools for C++; never take a DLL from a download site");
 }
