@@ -1,4 +1,4 @@
-/* The ELF files below some folders, found on several threads. No link is followed, and no other file system entered. */
+/* The programs and libraries below some folders. No link is followed, and no other file system entered. */
 #pragma once
 
 #include "host/host.h"
