@@ -8,6 +8,8 @@ import pytest
 
 from support.whyload import run_whyload, whyload
 
+LINUX_ADVICE = re.compile(r"LD_[A-Z]|sudo|apt|ldconfig|ld\.so|export |\.so\b|needs root")
+
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
@@ -159,6 +161,18 @@ def test_match_gives_the_builds_for_windows(drive):
     assert "  & rem install CUDA yourself" in drive.run("match", "tensorflow").stdout
 
 
+@pytest.mark.parametrize("variables", [[], ["PROMPT=$P$G"]], ids=["powershell", "cmd"])
+def test_a_fault_gets_no_advice_for_linux_and_reads_the_same_from_a_snapshot(drive, variables):
+    drive.put("a/app.exe", "R&D/Dep.dll")
+    drive.set("LD_LIBARY_PATH=/x", *variables)
+    check = (r"C:\a\app.exe", "--search", r"C:\R&D")
+    text = drive.run("check", *check).stdout
+    assert (r'set "PATH=C:\R&D;%PATH%"' if variables else r'$env:PATH = "C:\R&D;" + $env:PATH') in text
+    assert not LINUX_ADVICE.search(text)
+    assert ("```bat" if variables else "```powershell") in drive.run("check", *check, "--format", "markdown").stdout
+    assert run_whyload("check", "--snapshot", drive.save("saved", *check)).stdout == text
+
+
 @pytest.mark.parametrize("user", ["Zoë Quill", "QUILLZ~1", "Administrator"])
 def test_redaction_takes_out_the_names_of_profiles(drive, user):
     drive.put(f"Users/{user}/app.exe", "Users/Public/Dep.dll")
@@ -201,6 +215,7 @@ def test_scan_groups_files_by_cause_and_ignores_in_any_case(drive):
     drive.put("a/app.exe", "b/app.exe")
     finding = drive.report("scan").only("library-missing")
     assert finding["targets"] == [r"C:\a\app.exe", r"C:\b\app.exe"]
+    assert not LINUX_ADVICE.search(drive.run("scan").stdout)
     assert drive.report("scan", "--ignore", r"c:\A").only("library-missing")["targets"] == [r"C:\b\app.exe"]
     assert drive.report("scan", "--ignore", "DEP.DLL").verdict == "ok"
 

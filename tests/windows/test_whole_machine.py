@@ -28,7 +28,9 @@ def test_snapshots_travel_between_the_systems(wine, folder):
     assert wine.run_whyload("snapshot", *target, "--output", folder / "windows").returncode == 0
     assert run_whyload("check", "--snapshot", folder / "windows").stdout == wine.run_whyload("check", *target).stdout
     assert run_whyload("snapshot", "libnone.so.1", "--output", folder / "linux").returncode == 0
-    assert wine.run_whyload("check", "--snapshot", folder / "linux").stdout == run_whyload("check", "libnone.so.1").stdout
+    assert (
+        wine.run_whyload("check", "--snapshot", folder / "linux").stdout == run_whyload("check", "libnone.so.1").stdout
+    )
     assert wine.run_whyload("diff", folder / "windows", folder / "linux").returncode == 1
 
 
