@@ -112,6 +112,7 @@ struct resolved_target *scan_target(struct arena *arena, const struct scan_index
     return NEW(arena, struct resolved_target,
                .facts = {.label = file->path, .title = file->path, .is_library = is_library, .is_named = true},
                .program = program, .program_name = program, .library = is_library ? file->path : NULL,
+               .host_python = program == file->interpreter ? file->windows_python : NULL,
                .companions = file->hosting.companions, .awaits_driver = !index->expects_gpu);
 }
 

@@ -18,16 +18,17 @@ struct hosting {
 struct scan_file {
     const char *path;
     enum scan_role role;
-    const char *detail;        /* what it is built for, or why it cannot be read */
-    const char *python;        /* the interpreter in whose folders it lies, or null */
-    const char *interpreter;   /* the same, or what it starts if it is only a launcher */
-    bool is_extension;         /* a module of Python's */
-    bool can_host;             /* a program whose loader gets to work */
-    struct elf_filter exports; /* of such a program */
-    bool is_in_framework;      /* whose import loads it */
-    bool is_beside_framework;  /* in its package, or in one of NVIDIA's, and its import does without it */
-    bool is_imported;          /* by another package, whose import is checked without the GPU */
-    struct idle_files *idle;   /* its package's, if that is checked by its import; or null */
+    const char *detail;                  /* what it is built for, or why it cannot be read */
+    const char *python;                  /* the interpreter in whose folders it lies, or null */
+    const char *interpreter;             /* the same, or what it starts if it is only a launcher */
+    const struct python *windows_python; /* only the folders that it adds to the search for DLLs; or null */
+    bool is_extension;                   /* a module of Python's */
+    bool can_host;                       /* a program whose loader gets to work */
+    struct elf_filter exports;           /* of such a program */
+    bool is_in_framework;                /* whose import loads it */
+    bool is_beside_framework;            /* in its package, or in one of NVIDIA's, and its import does without it */
+    bool is_imported;                    /* by another package, whose import is checked without the GPU */
+    struct idle_files *idle;             /* its package's, if that is checked by its import; or null */
     struct hosting hosting;
     load_fault_list faults;
     /* These two are set by the threads that check other files. */

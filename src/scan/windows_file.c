@@ -81,6 +81,10 @@ static const char *join_python(const struct collector *collector, struct arena *
         return NULL;
     file->python = str_format(kept, "%s", name);
     file->interpreter = str_format(kept, "%s", any->program);
+    struct python *python = arena_alloc(kept, sizeof *python);
+    EACH (folder, &any->facts.python->dll_folders)
+        list_add(kept, &python->dll_folders, str_format(kept, "%s", folder));
+    file->windows_python = python;
     file->is_extension = case_ends(file->path, ".pyd");
     file->hosting.program = file->is_extension ? file->interpreter : NULL;
     const char *tag = python_of_extension(arena, file->path);

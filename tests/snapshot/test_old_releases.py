@@ -58,7 +58,7 @@ def test_no_member_is_passed_over():
 def test_every_key_and_value_of_that_release_is_in_the_tables():
     """keys.txt is from its source, so it has those too that no sample happens to hold."""
     tables = "".join(path.read_text() for path in CHECKOUT.glob("src/snapshot/schema*.c"))
-    values = {name: re.findall(r'"([\w-]+)"', body) for name, body in re.findall(r"(\w+)\[\w*\] = \{([^}]*)", tables)}
+    values = {name: re.findall(r'"([\w-]+)"', body) for name, body in re.findall(r"(\w+)\[.*?\] = \{([^}]*)", tables)}
     records = [
         {*re.findall(r'\("(\w+)"', rows)}
         | {f"{key}={value}" for key, of in re.findall(r'CHOICE\("(\w+)", \w+, (\w+)', rows) for value in values[of]}
