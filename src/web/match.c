@@ -1,4 +1,5 @@
 #include "match/match.h"
+#include "facts/gpu_vendor.h"
 #include "web/web.h"
 
 static struct json *answer_of(struct arena *arena, enum verdict verdict, const struct release_table *releases)
@@ -29,6 +30,8 @@ static struct json *match_addon(struct arena *arena, const struct release_query 
     const char *problem = addon_match_begin(arena, query, torch, &match);
     if (problem)
         return answer_problem(arena, query->unread ? "package" : "torch", problem);
+    const struct gpu gpu = analyse_assumed_gpu(&fields->request);
+    match.vendor = gpu_vendor_here(&gpu);
     addon_match_assume_os(&fields->request.os, &match);
     enum verdict verdict = addon_match_finish(arena, query, &match);
     const struct release_table releases = report_addon_match_table(arena, &match);
@@ -43,7 +46,10 @@ static struct json *match_framework(struct arena *arena, const struct release_qu
     if (problem)
         return answer_problem(arena, "package", problem);
     match.platform.driver = driver_of_version(arena, fields->request.driver, false);
-    match.platform.devices = fields->request.gpus;
+    const struct gpu gpu = analyse_assumed_gpu(&fields->request);
+    match.platform.devices = gpu.devices;
+    match.platform.amd_devices = gpu.amd.devices;
+    match.platform.vendor = gpu_vendor_here(&gpu);
     if (match.platform.cuda)
         match.platform.toolkits = strings_of_one(arena, match.platform.cuda);
     match_assume_os(arena, &fields->request.os, &match);

@@ -74,6 +74,8 @@ def test_the_fields_are_the_options_of_the_binary(page, tmp_path):
         seen.append(page.diagnosis())
         assert seen[-1] == binary_diagnosis(path, *options)
     assert seen[0] != seen[1] != seen[3]
+    page.fill("explain", {"driver": "", "gpu": "RX 6700 XT"})
+    assert page.diagnosis() == binary_diagnosis(path, "--gpu", "RX 6700 XT", "--os", "rhel-9")
 
 
 def test_a_mistake_in_a_field_is_named_as_the_binary_names_it(page):
@@ -110,6 +112,7 @@ def test_match(page):
         "onnxruntime==9.9": {},
         "torch==2.5.1": {"os": "windows", "driver": "560.94"},
         "torchvision": {"os": "windows"},
+        "torchaudio": {"gpu": "gfx1100"},
         "xformers": {"torch": "2.8.0+cu126"},
     }
     page.show_match()
@@ -120,7 +123,7 @@ def test_match(page):
         options = [f"--{name}={each.strip()}" for name, value in fields.items() for each in value.split(",")]
         done = run_whyload("match", package, *options, "--root", SNAPSHOTS)
         shown = page.texts("#match-status, .releases :is(h3, .release, code, .remark)")
-        assert " ".join(shown).split() == done.stdout.replace("  # ", " ").split()
+        assert " ".join(shown).split() == re.sub("  (#|& rem) ", " ", done.stdout).split()
         verdict = page.run("() => document.querySelector('#match-status').classList[1]")
         assert verdict == {0: "ok", 1: "broken", 3: "unknown"}[done.returncode]
 

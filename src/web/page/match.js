@@ -52,7 +52,7 @@ class MatchView {
         this.engine.ask({ question }, (answer) => this.showAnswer(answer));
     }
 
-    /** @param {boolean} isAddon A package that is built for PyTorch must suit that, whatever the GPU is. */
+    /** @param {boolean} isAddon A package that is built for PyTorch must suit its release. */
     showFields(isAddon) {
         for (const field of this.form.querySelectorAll(".for-addon, .for-framework")) {
             field.toggleAttribute("hidden", field.matches(".for-addon") !== isAddon);
@@ -66,9 +66,6 @@ class MatchView {
             this.showFields(answer.isAddon);
         }
         if ("problem" in answer) {
-            if (answer.field && fieldNamed(this.form, answer.field).closest("label[hidden]")) {
-                this.showFields(false);
-            }
             showProblem(this.form, this.status, answer);
             this.releases.replaceChildren();
         } else {
