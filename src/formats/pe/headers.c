@@ -78,9 +78,9 @@ struct bytes pe_at(struct pe *pe, uint64_t rva)
 const char *pe_string(struct pe *pe, uint64_t rva)
 {
     struct bytes bytes = bytes_slice(pe_at(pe, rva), 0, LONGEST_NAME);
-    const char *text = bytes_string(bytes, 0);
+    const char *text = bytes.data ? bytes_string(bytes, 0) : NULL;
     /* In memory, zeros follow a section's last byte. */
-    bool ends_section = !text && bytes.size && bytes.size < LONGEST_NAME;
+    bool ends_section = !text && bytes.data && bytes.size < LONGEST_NAME;
     return ends_section ? str_copy(pe->arena, (const char *)bytes.data, bytes.size) : text;
 }
 

@@ -68,7 +68,7 @@ bool windows_known_dll_needs(struct process *process, const char *name);
 
 /* probe.c: looking at one path */
 /* Records the attempt, and gives the file if it is whole and suits the process. */
-struct image *dll_probe(struct process *process, struct request *request, struct attempt attempt);
+struct image *dll_probe(struct process *process, struct request *request, struct attempt proposal);
 /* Loads the file of the request's last attempt, unless that very file is loaded already. */
 struct dll *dll_accept(struct process *process, struct request *request, struct image *image);
 void dll_reuse(struct request *request, const struct dll *dll);

@@ -130,16 +130,18 @@ static struct finding *start_old_runtime(const struct rule_context *context, con
     string_list needers = {0};
     EACH (one, unbound)
         strings_add_once(arena, &needers, words_for_object(one->needer));
-    struct finding *finding = finding_add_unbound(
-        context, FINDING_LIBRARY_WRONG_VERSION, first, "%s%s%s is too old for %s", words_for_object(runtime),
-        runtime->file_version ? " " : "", runtime->file_version ? runtime->file_version : "", needers.items[0]);
+    struct finding *finding =
+        finding_add_unbound(context, FINDING_LIBRARY_WRONG_VERSION, first, "%s%s%s is too old for %s",
+                            words_for_object(runtime), runtime->file_version ? " " : "",
+                            runtime->file_version ? runtime->file_version : "", words_for_object(first->needer));
     if (first->kind == UNBOUND_OLD_RUNTIME)
         evidence_add(
             arena, &finding->evidence, EVIDENCE_NEEDS,
             "%s or newer, for %s: with an older one, the first lock of a std::mutex crashes, often as error 1114",
             first->version, strings_phrase(arena, &needers, 3));
     else
-        evidence_add(arena, &finding->evidence, EVIDENCE_NEEDS, "%s, for %s", first->symbol, needers.items[0]);
+        evidence_add(arena, &finding->evidence, EVIDENCE_NEEDS, "%s, for %s", first->symbol,
+                     words_for_object(first->needer));
     cite_winning_dll(context, finding, runtime);
     return finding;
 }
