@@ -221,3 +221,21 @@ def test_the_line_that_sets_a_bad_override_is_named(machine):
     machine.write("/home/.bashrc", f"export {OVERRIDE}=9.0\n")
     machine.env = {OVERRIDE: "9.0", "HOME": "/home", "SHELL": "/bin/bash"}
     assert ".bashrc" in evidence(inside(machine, "check", HIP_LIST).only("gpu-hidden"))
+
+
+def test_an_override_that_cron_does_not_get(machine):
+    plug_in(machine, RX_6700)
+    machine.env = {OVERRIDE: "10.3.0"}
+    assert rocm.listed_by_hip(machine, HIP_RAND)
+    finding = inside(machine, "check", "--as", "cron", HIP_RAND).only("env-dropped")
+    assert OVERRIDE in finding["title"]
+
+
+def test_fix_sets_the_override_and_hides_the_integrated_gpu(machine):
+    plug_in(machine, IGPU_680M, RX_6700)
+    machine.env = {"HOME": "/home"}
+    machine.mkdir("/home")
+    assert machine.execute(HIP_RAND).returncode != 0
+    done = machine.whyload_inside("fix", "--yes", HIP_RAND)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert rocm.listed_by_hip(machine, f"{HIP_RAND}-launcher") == [(amd_machine.address(1), "gfx1030")]
