@@ -65,6 +65,13 @@ def test_this_release_ignores_the_override_of_one_gpu(machine):
 def test_a_gpu_that_is_newer_than_the_runtime(machine, card):
     plug_in(machine, card)
     assert card.target in agree(machine).only("gpu-arch-unsupported")["title"]
+    agree(machine, HIP_RAND).only("gpu-arch-unsupported")
+
+
+def test_a_runtime_that_knows_only_the_integrated_gpu(machine):
+    plug_in(machine, RX_7900, IGPU_680M)
+    assert rocm.listed_by_hip(machine) == [(amd_machine.address(1), "gfx1035")]
+    assert "gfx1100" in machine.check(HIP_LIST).only("gpu-arch-unsupported")["title"]
 
 
 def test_an_unknown_gpu_counts_for_rocr_but_not_for_hip(machine):

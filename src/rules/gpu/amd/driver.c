@@ -168,15 +168,23 @@ static const struct listed_gpu *card_unknown_to(struct arena *arena, const struc
 }
 
 /* A build that is too old for the GPU has no code for it either, and that finding names the build to get. */
+static bool is_reported(const struct rule_context *context, const struct amd_stack *stack, const struct listed_gpu *gpu)
+{
+    bool is_judged = false;
+    EACH (other, &stack->gpus)
+        is_judged |= other->device == gpu->device;
+    EACH (finding, &context->diagnosis->findings)
+        if (is_judged && finding->kind == FINDING_GPU_ARCH_UNSUPPORTED && finding->libraries.count &&
+            finding->severity == SEVERITY_ERROR && strings_have(&finding->targets, context->target->label))
+            return true;
+    return false;
+}
+
 void rule_amd_runtime_age(const struct rule_context *context, const struct amd_stack *stack)
 {
     struct arena *arena = context->arena;
     const struct listed_gpu *gpu = stack->hsa ? card_unknown_to(arena, stack) : NULL;
-    EACH (finding, &context->diagnosis->findings)
-        if (finding->kind == FINDING_GPU_ARCH_UNSUPPORTED && finding->libraries.count &&
-            finding->severity == SEVERITY_ERROR && strings_have(&finding->targets, context->target->label))
-            return;
-    if (!gpu)
+    if (!gpu || is_reported(context, stack, gpu))
         return;
     struct finding *finding =
         amd_finding(context, stack, FINDING_GPU_ARCH_UNSUPPORTED,

@@ -105,8 +105,8 @@ void rule_amd_stack(const struct rule_context *context)
     struct rule_context mended = *context;
     facts.gpu.amd = stack.amd;
     mended.facts = &facts;
-    rule_amd_runtime_age(&mended, &stack);
     rule_amd_code(&mended, &stack);
+    rule_amd_runtime_age(&mended, &stack);
     rule_turned_off(context, stack.order);
 }
 

@@ -192,7 +192,6 @@ static void explain_misnamed(const struct rule_context *context, const struct am
 
 void rule_amd_variables(const struct rule_context *context, const struct amd_stack *stack)
 {
-    const char *own = context->target && context->target->framework ? context->target->framework->turned_off : NULL;
     EACH (slip, &stack->slips) {
         if (slip->misnamed)
             explain_misnamed(context, stack, slip);
@@ -201,7 +200,4 @@ void rule_amd_variables(const struct rule_context *context, const struct amd_sta
         else
             explain_bad_override(context, stack, slip);
     }
-    if (own)
-        amd_offer_setting(context, amd_finding(context, stack, FINDING_GPU_HIDDEN, "%s keeps it off the GPU", own),
-                          "unset it", str_until(context->arena, own, "="), NULL);
 }
