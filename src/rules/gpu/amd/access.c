@@ -78,7 +78,7 @@ static void advise_groups(const struct rule_context *context, struct finding *fi
     string_list to_join = {0};
     EACH (node, nodes) {
         strings_add_once(arena, &all, node->group->name);
-        if (!node->group->has_user)
+        if (!node->group->has_user || !user)
             strings_add_once(arena, &to_join, node->group->name);
     }
     const char *names = strings_phrase(arena, to_join.count ? &to_join : &all, 3);
