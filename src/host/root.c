@@ -11,7 +11,6 @@ static const char *const windows_variables[] = {
     "ProgramData=C:\\ProgramData",
     "ProgramFiles=C:\\Program Files",
     "ProgramFiles(x86)=C:\\Program Files (x86)",
-    "PATHEXT=" USUAL_PATHEXT,
 };
 
 static bool enter_drive(struct host *host)
@@ -24,6 +23,7 @@ static bool enter_drive(struct host *host)
     const char *windows = host_real_path(host, "Windows");
     for (size_t i = 0; i < COUNT(windows_variables); i++)
         host_putenv(host, windows_variables[i]);
+    host_setenv(host, "PATHEXT", USUAL_PATHEXT);
     host_setenv(host, "SystemRoot", windows);
     host_setenv(host, "windir", windows);
     host_setenv(host, "PATH", str_format(host->arena, "%s;%s;%s\\Wbem", system, windows, system));
