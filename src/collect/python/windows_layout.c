@@ -71,20 +71,35 @@ static const char *find_path_file(struct host *host, const char *program, const 
     return found;
 }
 
-/* conda patches the interpreter to add these, so that it works without activation. */
+static bool holds_wide_text(struct bytes bytes, const uint16_t *text)
+{
+    size_t length = 0;
+    while (text[length])
+        length++;
+    return bytes.size && memmem(bytes.data, bytes.size, text, length * sizeof *text);
+}
+
+/* conda patches the interpreter to add these, so that it works without activation. Up to 3.10 a variable adds PATH and
+ * the current folder too. The patch's own messages tell which one a build has. */
 static void add_conda_folders(struct catalog *catalog, struct host *host, const char *library, struct python *python)
 {
-    static const uint16_t mark[] = u"AddDllDirectory(%ls - ExePrefix)";
     const char *prefix = path_folder(host->arena, library);
     struct pe *pe = host_is_folder(host, path_join(host->arena, prefix, "Library"))
                         ? catalog_sound_pe(catalog, host, library)
                         : NULL;
     struct bytes constants = pe ? pe_section(pe, ".rdata") : (struct bytes){0};
-    if (!constants.size || !memmem(constants.data, constants.size, mark, sizeof mark - sizeof *mark))
+    if (!holds_wide_text(constants, u"AddDllDirectory(%ls - ExePrefix)"))
         return;
     string_list names = str_words(host->arena, "bin Scripts Library/bin Library/usr/bin Library/mingw-w64/bin", " ");
     EACH (name, &names)
         list_add(host->arena, &python->dll_folders, path_join(host->arena, prefix, name));
+    if (!host_getenv(host, "CONDA_DLL_SEARCH_MODIFICATION_ENABLE") ||
+        !holds_wide_text(constants, u"AddDllDirectory(%ls - CWD)"))
+        return;
+    string_list path = host_getenv_list(host, "PATH");
+    for (size_t i = path.count; i-- > 0;)
+        list_add(host->arena, &python->dll_folders, path.items[i]);
+    list_add(host->arena, &python->dll_folders, host->cwd);
 }
 
 static const char *tag_of(const struct pe *program)

@@ -86,17 +86,37 @@ static struct value find_spec(struct evaluator *ev, const struct arguments *argu
                                                                                                                : NONE;
 }
 
-static struct value spec_of_file(struct evaluator *ev, const struct arguments *arguments)
+static struct value spec_of_kind(struct evaluator *ev, const struct arguments *arguments, bool is_extension)
 {
     const char *name = text_of_value(argument(arguments, 0, "name"));
     const char *path = text_of_value(argument(arguments, 1, "location"));
     if (!path)
         return spec_new(ev, name, (struct spot){.kind = SPOT_ABSENT});
-    struct spot spot = {.kind = str_ends(path, on_windows(ev) ? ".pyd" : ".so") ? SPOT_EXTENSION : SPOT_SOURCE,
+    struct spot spot = {.kind = is_extension || str_ends(path, on_windows(ev) ? ".pyd" : ".so") ? SPOT_EXTENSION : SPOT_SOURCE,
                         .file = str_copy(ev->dl->arena, path, strlen(path))};
     if (str_eq(path_name(path), "__init__.py"))
         list_add(ev->arena, &spot.folders, path_folder(ev->arena, path));
     return spec_new(ev, name ? name : "", spot);
+}
+
+static struct value spec_of_file(struct evaluator *ev, const struct arguments *arguments)
+{
+    return spec_of_kind(ev, arguments, false);
+}
+
+static struct value spec_of_extension(struct evaluator *ev, const struct arguments *arguments)
+{
+    return spec_of_kind(ev, arguments, true);
+}
+
+/* ModuleSpec(name, loader). A loader of one file is a spec here already. */
+static struct value spec_of_loader(struct evaluator *ev, const struct arguments *arguments)
+{
+    struct value loader = argument(arguments, 1, "loader");
+    if (is_model_instance(loader, "ModuleSpec"))
+        return loader;
+    blind_step(ev);
+    return OPAQUE;
 }
 
 static struct value module_of_spec(struct evaluator *ev, const struct arguments *arguments)
@@ -110,6 +130,9 @@ static struct value module_of_spec(struct evaluator *ev, const struct arguments 
         module_run(ev, module);
     else /* a lazy loader may never run it */
         module->scope.is_open = true;
+    /* An extension that starts in one phase enters itself, even in the place of the module that loads it. */
+    if (spot->kind == SPOT_EXTENSION && !ev->raised && ev->importing && str_eq(ev->importing->name, module->name))
+        module_register(ev, module->name, module_value(module));
     return module_value(module);
 }
 
@@ -298,7 +321,8 @@ const struct model importlib_models[] = {
     {.owner = "pkgutil", .name = "find_loader", .call = find_spec},
     {.owner = "importlib.util", .name = "spec_from_file_location", .call = spec_of_file},
     {.owner = "importlib.util", .name = "module_from_spec", .call = module_of_spec},
-    {.owner = "importlib.machinery", .name = "ExtensionFileLoader", .call = spec_of_file},
+    {.owner = "importlib.machinery", .name = "ExtensionFileLoader", .call = spec_of_extension},
+    {.owner = "importlib.machinery", .name = "ModuleSpec", .call = spec_of_loader},
     {.owner = "importlib.machinery", .name = "SourceFileLoader", .call = spec_of_file},
     {.owner = ".ModuleSpec", .name = "__getattr__", .call = spec_attribute},
     {.owner = ".ModuleSpec", .name = "exec_module", .call = run_module},

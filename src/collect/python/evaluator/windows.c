@@ -165,23 +165,43 @@ static struct value null_of(struct evaluator *ev, const struct instance *functio
                : value_integer(0);
 }
 
+/* Null if it fails, which raises nothing. */
+static const struct object *try_to_load(struct evaluator *ev, const char *name, struct value flags)
+{
+    struct guard guard = {.outer = ev->guard, .suppressed = UNKNOWN};
+    ev->guard = &guard;
+    const struct object *object = native_load(ev, name, "OSError", flags);
+    ev->guard = guard.outer;
+    ev->raised = ev->gave_up ? ev->raised : NULL;
+    return object;
+}
+
 static struct value load_library(struct evaluator *ev, const struct instance *function, struct value name,
                                  struct value flags)
 {
-    struct guard guard = {.outer = ev->guard, .suppressed = UNKNOWN};
     if (!counts(ev) || (value_is_number(flags) && flags.integer & (DLL_DONT_RESOLVE | DLL_AS_DATA)))
         return value_integer(SOME_HANDLE);
     if (!text_of_value(name)) {
         native_load_named(ev, UNKNOWN, flags);
         return UNKNOWN;
     }
-    ev->guard = &guard;
-    const struct object *object = native_load_named(ev, name, flags);
-    ev->guard = guard.outer;
-    if (!ev->raised || ev->gave_up)
-        return object ? value_integer(SOME_HANDLE) : UNKNOWN;
-    ev->raised = NULL;
-    return null_of(ev, function);
+    return try_to_load(ev, name.text, flags) ? value_integer(SOME_HANDLE) : null_of(ev, function);
+}
+
+/* pywin32 finds its own DLLs with these two. Each gives the DLL's path, or None. */
+static struct value pywin32_find(struct evaluator *ev, const struct arguments *arguments)
+{
+    const char *name = text_argument(arguments, 0);
+    const struct object *object = name ? process_module_handle(ev->dl->process, name) : NULL;
+    return object ? value_text(object->path) : name ? NONE : UNKNOWN;
+}
+
+static struct value pywin32_load(struct evaluator *ev, const struct arguments *arguments)
+{
+    const char *name = text_argument(arguments, 0);
+    if (name && !try_to_load(ev, name, value_integer(0)))
+        try_to_load(ev, name, value_integer(DLL_SEARCH_DEFAULT_DIRS));
+    return pywin32_find(ev, arguments);
 }
 
 static struct value call_kernel32(struct evaluator *ev, const struct instance *function,
@@ -265,5 +285,7 @@ const struct model windows_models[] = {
     {.owner = "ctypes", .name = "get_last_error", .call = last_error},
     {.owner = "ctypes", .name = "GetLastError", .call = last_error},
     {.owner = "ctypes", .name = "WinError", .call = windows_error},
+    {.owner = "_win32sysloader", .name = "GetModuleFilename", .call = pywin32_find},
+    {.owner = "_win32sysloader", .name = "LoadModule", .call = pywin32_load},
     {.owner = "sys", .name = "getwindowsversion", .call = windows_version},
     {.owner = NULL}};
