@@ -1,5 +1,6 @@
 /* Windows files and zip archives. pip's launchers for Windows are both at once. */
 #include "formats/pe/pe.h"
+#include "formats/python/launcher.h"
 #include "formats/zip.h"
 #include "harness.h"
 
@@ -40,6 +41,8 @@ void fuzz(struct arena *arena, struct bytes input)
         use_file(arena, pe);
     string_list assemblies = pe_manifest_assemblies(arena, input);
     use_texts(&assemblies);
+    struct bytes script = launcher_script(input);
+    use_text(launcher_interpreter(arena, input, script.size ? script : input));
     string_list names = zip_names(arena, source);
     use_texts(&names);
 }

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from support.windows_python import WindowsPython
 from support.wine import LOADER, ORIGINAL, private_prefix
 
 
@@ -37,3 +38,8 @@ def still_wine():
 def folder(wine):
     with tempfile.TemporaryDirectory(dir=wine.drive, prefix="test-") as name:
         yield Path(name)
+
+
+@pytest.fixture
+def venv(wine, folder):
+    return WindowsPython(wine, folder).make_venv()

@@ -1,4 +1,4 @@
-/* The .exe that an installer writes on Windows for a console script, such as pip.exe. */
+/* What a console script's .exe runs on Windows. */
 #pragma once
 
 #include "host/file.h"
