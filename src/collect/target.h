@@ -15,6 +15,7 @@ struct resolved_target {
     const char *imported_first;     /* a module that its users import before it, or null */
     bool follows_imports;           /* of the script, or of a module that is no framework */
     bool stands_alone;              /* a framework that nobody named, and that no script's import has run */
+    bool starts_nothing;            /* its Python, on Windows, is a launcher or an alias that cannot be followed */
     /* These three serve a scan. */
     string_list companions; /* libraries that the library's host is taken to have opened before it */
     string_list dismissed;  /* the identities of faults that are reported elsewhere */

@@ -163,7 +163,7 @@ static void collect_other_runtimes(const struct collector *collector, struct res
 
 void target_collect(const struct collector *collector, struct resolved_target *resolved)
 {
-    if (resolved->facts.windows) {
+    if (resolved->facts.windows || resolved->starts_nothing) {
         resolved->facts.load = NEW(collector->arena, struct load,
                                    .target = NEW(collector->arena, struct request, .name = resolved->facts.label));
         return;

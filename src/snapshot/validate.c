@@ -28,7 +28,9 @@ static const char *flaw_of_python(const struct target *target)
                         (target->packages && target->packages->toolchain);
     if (!python)
         return was_followed || target->packages ? ".python is missing, though there are facts of its modules" : NULL;
-    if (!python->version && (was_followed || !is_in_doubt(&target->unknowns)))
+    if (python->base_is_gone && (!python->prefix || !python->base_program))
+        return ".python lacks its prefix or base_program, though its base is gone";
+    if (!python->version && (was_followed || (!is_in_doubt(&target->unknowns) && !python->base_is_gone)))
         return ".python.version is missing, though the interpreter is known";
     return target->xla && !python->prefix ? ".python.prefix is missing, though there is an xla" : NULL;
 }
@@ -36,7 +38,8 @@ static const char *flaw_of_python(const struct target *target)
 static const char *flaw_of_target(const struct target *target)
 {
     const struct load *load = target->load;
-    if (!target->windows && !load->libc && !load->is_static && load_is_whole(load) && !is_in_doubt(&load->unknowns))
+    bool may_have_started = !target->windows && !(target->python && !target->python->version);
+    if (may_have_started && !load->libc && !load->is_static && load_is_whole(load) && !is_in_doubt(&load->unknowns))
         return ".load.libc is missing, though nothing failed";
     if (target->xla && !target->framework)
         return ".framework is missing, though there is an xla";

@@ -39,7 +39,9 @@ class WindowsPython:
     def make_venv(self, name: str = "venv", config: str = "") -> "WindowsPython":
         """What `python -m venv --without-pip` makes, in less time."""
         prefix = self.scratch / name
-        launcher = self.wine.write(prefix / "Scripts/python.exe", (BASE / "Lib/venv/scripts/nt/python.exe").read_bytes())
+        launcher = self.wine.write(
+            prefix / "Scripts/python.exe", (BASE / "Lib/venv/scripts/nt/python.exe").read_bytes()
+        )
         self.wine.write(prefix / "pyvenv.cfg", config or "home = C:\\Python311\ninclude-system-site-packages = false\n")
         (prefix / "Lib/site-packages").mkdir(parents=True)
         return WindowsPython(self.wine, self.scratch, self.wine.path(launcher), prefix / "Lib/site-packages")
@@ -81,7 +83,11 @@ class WindowsPython:
     def agree(self, module: str) -> Report:
         report = self.check("-m", module)
         done = self.python(f"import {module}")
-        assert report.verdict == ("broken" if done.returncode else "ok"), (done.stderr, report.findings, report.unknowns)
+        assert report.verdict == ("broken" if done.returncode else "ok"), (
+            done.stderr,
+            report.findings,
+            report.unknowns,
+        )
         return report
 
     def cure(self, finding: Json, module: str, wheels: Path | None = None) -> None:

@@ -18,7 +18,7 @@ USER_SITE = "Python/Python311/site-packages"
 def assert_same_path(python):
     code = "import os, sys; print([os.path.abspath(each) for each in sys.path if os.path.exists(each or '.')])"
     finding = python.check("-m", "absent").only("python-module-missing")
-    searched = next(line for line in evidence(finding).splitlines() if line.startswith("the path of"))
+    searched = next(line for line in evidence(finding).splitlines() if "the path of" in line)
     assert searched.partition(": ")[2].split(", ") == ast.literal_eval(python.python(code).stdout)
     return finding
 
@@ -137,7 +137,11 @@ def test_the_launcher_and_the_registry(own_wine):
         assert other in commands(finding)
         return finding["title"].split()[-2]
 
-    assert [chosen(), chosen("--python", "py -3.11"), chosen("--python", "py", PY_PYTHON="3.11")] == [newer, PYTHON, PYTHON]
+    assert [chosen(), chosen("--python", "py -3.11"), chosen("--python", "py", PY_PYTHON="3.11")] == [
+        newer,
+        PYTHON,
+        PYTHON,
+    ]
 
 
 def test_asking_a_venvs_python(venv):

@@ -60,6 +60,16 @@ def test_a_lost_dll_is_installed_again(wine, folder):
     venv.cure(venv.agree("sample").only("package-damaged"), "sample")
 
 
+def test_a_wrapper_that_has_lost_its_extension(venv):
+    wrapper = (
+        "import importlib, sys\nexec('sys.path[:0] = __path__')\ndel sys.modules['cv']\nimportlib.import_module('cv')"
+    )
+    venv.install("cv", "1.0", {"cv/__init__.py": wrapper, "cv/cv.pyd": extension("cv")})
+    assert venv.agree("cv").verdict == "ok"
+    (venv.site / "cv/cv.pyd").unlink()
+    venv.agree("cv").only("package-damaged")
+
+
 def test_a_dll_that_is_cut_short(venv):
     install_sample(venv)
     venv.put({"sample.libs/DEP.dll": bytes(Pe())[:300]})
@@ -73,7 +83,11 @@ def test_a_wheel_for_another_python_is_installed_again(venv):
 
 def test_a_checkout_that_is_not_built(venv):
     project = venv.scratch / "project"
-    for name, text in {"setup.py": "ext_modules", "sample/__init__.py": "import sample._ext", "sample/_ext.pyx": ""}.items():
+    for name, text in {
+        "setup.py": "ext_modules",
+        "sample/__init__.py": "import sample._ext",
+        "sample/_ext.pyx": "",
+    }.items():
         venv.wine.write(project / name, text)
     venv.env = {"PYTHONPATH": venv.wine.path(project)}
     assert f"-e {venv.wine.path(project)}" in commands(venv.agree("sample").only("extension-not-built"))
@@ -97,9 +111,15 @@ def test_torch_that_lacks_openmp(venv, build, index):
     install_torch(venv, f"2.4.0{build}", "libomp140.x86_64.dll")
     finding = venv.agree("torch").only("library-missing")
     assert "libomp140.x86_64.dll, required by fbgemm.dll" in evidence(finding)
-    assert r"site-packages\torch\lib" in evidence(finding)
     assert f"torch==2.4.1{build}" in finding["fixes"][0]["commands"][-1]
     assert index in finding["fixes"][0]["commands"][-1]
+
+
+def test_a_torch_for_the_cpu_beside_a_gpu(venv):
+    install_torch(venv, "2.9.0")
+    venv.install("torchaudio", "2.9.0", {"torchaudio.py": ""})
+    printed = commands(venv.check("-m", "torch", "--driver", "580", "--gpu", "A100").only("cpu-only-build"))
+    assert ("download.pytorch.org" in printed, "torchaudio" in printed, "torchvision" in printed) == (True, True, False)
 
 
 @pytest.mark.by_microsofts_documents

@@ -68,7 +68,11 @@ static struct changed_file *change_of(struct inventory *inventory, const struct 
         file.is_module = file.is_module && !has_stand_in(inventory, path);
         file.fails_silently = file.is_module && str_eq(path_name(path), "__init__.py");
         bool is_compiled = is_source && host_exists(inventory->host, str_format(arena, "%sc", path));
-        return is_compiled ? NULL : arena_copy(arena, &file, sizeof file);
+        /* One cure on Windows renames a package's copy of a DLL, so that a newer one is taken. */
+        bool is_set_aside =
+            host_is_windows(inventory->host) &&
+            host_exists(inventory->host, str_format(arena, "%s\\unused-%s", path_folder(arena, path), path_name(path)));
+        return is_compiled || is_set_aside ? NULL : arena_copy(arena, &file, sizeof file);
     }
     file.size = found.node->size;
     file.winner = find_winner(inventory, installed, row, file.size);

@@ -279,7 +279,11 @@ static void add_own(struct involvement *involvement, struct installed *own)
     involved->facts->is_target = true;
     EACH (file, &involved->changes) {
         const char *module = module_of(involvement, involved, file);
-        file->is_target = file->is_module && module && is_within_module(involvement->target->label, module);
+        const char *label = involvement->target->label;
+        /* A wrapper such as cv2's swaps itself for the extension module of its own name, by a way that is not followed.
+         */
+        bool is_twin = path_is_native(file->path) && str_eq(str_after(str_after(module, label), "."), label);
+        file->is_target = file->is_module && module && (is_twin || is_within_module(label, module));
     }
     /* Its rivals: onnxruntime-gpu for onnxruntime. */
     installed_list claimants = inventory_claimants(involvement->inventory, involvement->target->label);

@@ -120,7 +120,7 @@ static struct resolved_target *target_with_python(struct collector *collector, c
         collector->problem = str_format(arena, "%s did not answer as a Python interpreter does", python->program);
     if (collector->problem)
         return NULL;
-    const char *program = python->base_program && !python->base_is_gone ? python->base_program : python->program;
+    const char *program = python->base_program ? python->base_program : python->program;
     struct resolved_target *resolved = NEW(arena, struct resolved_target, .program = program, .program_name = program,
                                            .follows_imports = python->version != NULL);
     resolved->facts = (struct target){.label = label, .title = label, .is_named = true, .python = python};
@@ -133,6 +133,7 @@ static void doubt_interpreter(struct arena *arena, struct resolved_target *resol
     const char *why = windows_is_store_alias(python->program)
                           ? "it is only an alias of the Microsoft Store's Python"
                           : "it is a wrapper or a shim, or its standard library is not beside it";
+    resolved->starts_nothing = path_is_windows(python->program);
     if (!python->base_is_gone)
         cannot_tell(arena, resolved,
                     str_format(arena, "where %s finds its modules: %s; --ask-python asks it", python->program, why));

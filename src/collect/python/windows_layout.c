@@ -132,7 +132,7 @@ enum python_search windows_python_read(struct catalog *catalog, struct host *hos
         program = python->base_program = base_of_launcher(host, program, home);
         found = host_find(host, program);
         python->base_is_gone = !found.node && !windows_is_store_alias(program);
-        python->prefix = layout->venv;
+        python->prefix = python->base_is_gone ? layout->venv : NULL;
         library = windows_python_library(catalog, catalog_image(catalog, host, found));
     }
     if (!library) {

@@ -27,7 +27,16 @@ static const char *formula_of(struct arena *arena, const char *path)
 
 const char *addons_in_log(const struct rule_context *context)
 {
-    return log_first_match(context->facts->log_context, "names-torchaudio") ? "torchvision torchaudio" : "torchvision";
+    const struct framework *framework = context->target->framework;
+    if (context->facts->log_context)
+        return log_first_match(context->facts->log_context, "names-torchaudio") ? "torchvision torchaudio"
+                                                                                : "torchvision";
+    string_list names = {0};
+    if (framework)
+        EACH (package, &framework->installed)
+            if (str_has_word("torchvision torchaudio", package->name))
+                strings_add_once(context->arena, &names, package->name);
+    return strings_join(context->arena, &names, " ");
 }
 
 static const char *torch_cuda_in_words(const struct rule_context *context)

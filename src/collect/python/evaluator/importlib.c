@@ -92,7 +92,8 @@ static struct value spec_of_kind(struct evaluator *ev, const struct arguments *a
     const char *path = text_of_value(argument(arguments, 1, "location"));
     if (!path)
         return spec_new(ev, name, (struct spot){.kind = SPOT_ABSENT});
-    struct spot spot = {.kind = is_extension || str_ends(path, on_windows(ev) ? ".pyd" : ".so") ? SPOT_EXTENSION : SPOT_SOURCE,
+    struct spot spot = {.kind = is_extension || str_ends(path, on_windows(ev) ? ".pyd" : ".so") ? SPOT_EXTENSION
+                                                                                                : SPOT_SOURCE,
                         .file = str_copy(ev->dl->arena, path, strlen(path))};
     if (str_eq(path_name(path), "__init__.py"))
         list_add(ev->arena, &spot.folders, path_folder(ev->arena, path));

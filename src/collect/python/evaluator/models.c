@@ -212,7 +212,8 @@ void models_install(struct evaluator *ev, struct py_module *module)
         bind_models(ev, "importlib.resources", &module->scope);
     if (str_eq(name, "builtins"))
         install_builtins(ev, module);
-    if (module->is_standard || str_has_word("cffi.api _cffi_backend numpy.ctypeslib pkg_resources _win32sysloader", name))
+    if (module->is_standard ||
+        str_has_word("cffi.api _cffi_backend numpy.ctypeslib pkg_resources _win32sysloader", name))
         bind_models(ev, str_eq(name, on_windows(ev) ? "ntpath" : "posixpath") ? "os.path" : name, &module->scope);
     if (module->is_standard) {
         install_classes(ev, module);

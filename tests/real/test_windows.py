@@ -1,0 +1,120 @@
+"""Real wheels for Windows: whyload's verdict against the real import under Wine, and each cure that Wine can run."""
+
+import csv
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support.loaders import CACHE
+from support.whyload import evidence
+from support.windows_python import WindowsPython
+from support.wine import pip_install, private_prefix
+
+LINES = Path(__file__).with_name("windows.tsv").read_text().splitlines()
+CASES = list(csv.DictReader((line for line in LINES if not line.startswith("#")), delimiter="\t"))
+POPULAR = {
+    "scipy": ("scipy.linalg", "scipy.libs/libscipy_openblas*"),
+    "pandas": ("pandas", "pandas/_libs/interval.*.pyd"),
+    "pillow": ("PIL.Image", "PIL/_imaging.*.pyd"),
+    "opencv-python": ("cv2", "cv2/cv2.pyd"),
+    "pyarrow": ("pyarrow", "pyarrow/arrow.dll"),
+    "scikit-learn": ("sklearn", "sklearn/.libs/vcomp140.dll"),
+    "h5py": ("h5py", "h5py*/hdf5_hl*.dll"),
+    "shapely": ("shapely", "shapely.libs/geos_c*"),
+    "soundfile": ("soundfile", "_soundfile_data/*.dll"),
+    "pywin32": ("pythoncom", "pywin32_system32/pywintypes*"),
+    "llvmlite": ("llvmlite.binding", "llvmlite/binding/llvmlite.dll"),
+}
+
+
+def cached(kind, requirements, fetch):
+    folder = CACHE / "real/windows" / re.sub(r"[^\w.]+", "-", f"{kind} {requirements}")
+    if not folder.exists():
+        part = folder.with_name(f"{folder.name}.part")
+        shutil.rmtree(part, ignore_errors=True)
+        fetch(part, *requirements.split())
+        part.rename(folder)
+    return folder
+
+
+def pip_alone(verb, option):
+    def fetch(folder, *requirements):
+        command = [CACHE / "venv/bin/pip", verb, "--quiet", "--no-deps", "--only-binary=:all:", "--python-version=3.11"]
+        platform = [] if requirements[0].startswith("--platform") else ["--platform=win_amd64"]
+        subprocess.run([*command, *platform, *option, folder, *requirements], check=True, capture_output=True)
+
+    return fetch
+
+
+def lay_over(python, folder):
+    def link(source, target):
+        Path(target).unlink(missing_ok=True)
+        os.link(source, target)
+
+    shutil.copytree(folder, python.site, copy_function=link, dirs_exist_ok=True)
+
+
+@pytest.fixture
+def python():
+    with private_prefix() as wine:
+        for folder in [*wine.site.glob("numpy*"), wine.site / "bin"]:
+            shutil.rmtree(folder)
+        (wine.drive / "scratch").mkdir()
+        yield WindowsPython(wine, wine.drive / "scratch")
+
+
+def old_runtime(python):
+    return (python.site / "PyQt5/Qt5/bin/msvcp140.dll").read_bytes()
+
+
+def remove_runtime(python):
+    (python.wine.system32 / "msvcp140.dll").unlink()
+
+
+def age_runtime(python):
+    python.wine.write(python.wine.system32 / "msvcp140.dll", old_runtime(python))
+
+
+def put_old_runtime_beside_python(python):
+    python.wine.write(python.site.parents[1] / "msvcp140.dll", old_runtime(python))
+
+
+def move_numpy_libraries(python):
+    python.env["PATH"] = python.wine.path((python.site / "numpy.libs").rename(python.scratch / "moved"))
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["case"])
+def test_a_case(python, case):
+    lay_over(python, cached("site", case["wheels"], pip_install))
+    if case["over"] != "-":
+        lay_over(python, cached("alone", case["over"], pip_alone("install", ["--no-compile", "--target"])))
+    if case["damage"] != "-":
+        globals()[case["damage"]](python)
+    python.wine.start()
+    report = python.agree(case["modules"])
+    if case["finding"] == "-":
+        assert (report.verdict, report.ids()) == ("ok", [])
+        return
+    finding = report.only(case["finding"])
+    assert case["words"] in finding["title"] + evidence(finding)
+    if case["cure"] != "-":
+        wheels = None if case["cure"] == "paste" else cached("wheels", case["cure"], pip_alone("download", ["--dest"]))
+        python.cure(finding, case["modules"], wheels)
+
+
+def test_popular_wheels_healthy_and_with_a_file_removed(python):
+    lay_over(python, cached("site", " ".join(POPULAR), pip_install))
+    python.wine.start()
+    assert python.agree(",".join(module for module, _ in POPULAR.values())).verdict == "ok"
+    assert python.check().verdict == "ok"
+    for package, (module, pattern) in POPULAR.items():
+        (file,) = python.site.glob(pattern)
+        aside = file.rename(python.scratch / "aside")
+        report = python.agree(module)
+        aside.rename(file)
+        assert report.ids() == ["package-damaged"], package
+        assert report.findings[0]["title"].startswith(package)
