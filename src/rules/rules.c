@@ -223,8 +223,10 @@ static void judge_target(const struct rule_context *context)
     struct diagnosis *diagnosis = context->diagnosis;
     size_t first_finding = diagnosis->findings.count;
     size_t first_unknown = diagnosis->unknowns.count;
+    bool was_tried = context->load->requests.count > 0 || context->facts->log_context;
     EACH (unknown, &context->target->unknowns)
-        if (context->load->libc || context->load->is_static) /* a Python that does not start cannot be asked */
+        if (context->load->libc || context->load->is_static ||
+            !was_tried) /* a Python that fails to start cannot be asked */
             list_add(context->arena, &diagnosis->unknowns, unknown);
     EACH (unknown, &context->load->unknowns)
         list_add(context->arena, &diagnosis->unknowns, unknown);

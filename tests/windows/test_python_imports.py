@@ -28,7 +28,7 @@ if kernel.LoadLibraryExW(main, None, 0x1100) is None:
 LOADS = {
     "added": "os.add_dll_directory(libs)\nfrom . import _ext",
     "within-with": "with os.add_dll_directory(libs):\n    from . import _ext",
-    "added-by-pathlib": "import pathlib\nos.add_dll_directory(pathlib.Path(__file__).parent / 'LIBS')\nctypes.CDLL(main)",
+    "pathlib": "from pathlib import Path\nos.add_dll_directory(Path(__file__).parent / 'LIBS')\nctypes.CDLL(main)",
     "preloaded": "ctypes.windll.LoadLibrary(libs + '/dep.dll')\nfrom . import _ext",
     "winmode-0": f"{EXTEND_PATH}ctypes.CDLL(main, winmode=0)",
     "find-library": f"{EXTEND_PATH}ctypes.CDLL(ctypes.util.find_library('dep')).f",
