@@ -15,7 +15,6 @@ ONLY_IN_LOGS = {
     "noise-optional-part",
     "runtime-duplicate",
     "toolkit-mismatch",
-    "gpu-no-permission",
     "memory-exhausted",
     "os-too-old",
     "platform-unsupported",

@@ -57,8 +57,8 @@ def plug_in(world: World, card: Radeon, index: int = 0, bound_to: str | None = N
     pci_device(world, address(index), "1002", card.pci_id, bound_to)
 
 
-def _properties(world: World, folder: str, name: str = "properties", **values: int) -> None:
-    world.write(f"{TOPOLOGY}/{folder}/{name}", "".join(f"{key} {value}\n" for key, value in values.items()))
+def _properties(world: World, folder: str, **values: int) -> None:
+    world.write(f"{TOPOLOGY}/{folder}/properties", "".join(f"{key} {value}\n" for key, value in values.items()))
 
 
 def _node(world: World, number: int, peers: range, **values: int) -> None:
@@ -104,7 +104,7 @@ def kernel_driver(world: World, *cards: Radeon) -> None:
     world.write("/sys/module/amdgpu/initstate", "live\n")
     world.link("/sys/class/kfd/kfd", "../../devices/virtual/kfd/kfd")
     world.write(f"{TOPOLOGY}/generation_id", "1\n")
-    _properties(world, ".", "system_properties", platform_oem=0, platform_id=0, platform_rev=0)
+    world.write(f"{TOPOLOGY}/system_properties", "platform_oem 0\nplatform_id 0\nplatform_rev 0\n")
     _node(world, 0, range(1, len(cards) + 1), cpu_cores_count=os.cpu_count() or 1, simd_count=0, caches_count=0)
     for index, card in enumerate(cards):
         plug_in(world, card, index, "amdgpu")

@@ -1,5 +1,4 @@
 /* Prints the PCI address and the target of each GPU that HIP lists, and fails if there is none. */
-#define _GNU_SOURCE
 #include <stdio.h>
 #include <string.h>
 

@@ -39,10 +39,10 @@ class Rocm:
 
 def build(scratch: Path, libraries: Path, rocminfo: Path) -> Rocm:
     def gcc(name: str, source: str, *options: str | Path) -> Path:
-        subprocess.run(["gcc", "-o", scratch / name, HERE / source, *options], check=True)
+        subprocess.run(["gcc", "-D_GNU_SOURCE", "-o", scratch / name, HERE / source, *options], check=True)
         return scratch / name
 
-    hip = [min(libraries.glob("libamdhip64.so.*")), "-Wl,--allow-shlib-undefined,--no-as-needed"]
+    hip: list[str | Path] = [min(libraries.glob("libamdhip64.so.*")), "-Wl,--allow-shlib-undefined,--no-as-needed"]
     programs = {ROCMINFO: rocminfo, HIP_LIST: gcc("hip-list", "hip_list.c", *hip)}
     if (libraries / "librocrand.so.1").exists():
         programs[HIP_RAND] = gcc("hip-rand", "hip_list.c", *hip, libraries / "librocrand.so.1")

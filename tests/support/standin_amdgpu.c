@@ -1,7 +1,6 @@
 /* A stand-in for the amdgpu kernel driver: enough for the real HSA and HIP runtimes to list GPUs and load code for
  * them. No kernel ever runs. It is preloaded in a scratch root, whose /sys has the topology and whose device nodes are
  * empty files. The layouts are those of <linux/kfd_ioctl.h>, which does not compile without libdrm's headers. */
-#define _GNU_SOURCE
 #include <errno.h>
 #include <stdarg.h>
 #include <stdint.h>
@@ -38,12 +37,12 @@ struct apertures_request {
 static uint32_t gpu_id_of(unsigned node)
 {
     char text[128];
-    snprintf(text, sizeof text, "/sys/devices/virtual/kfd/kfd/topology/nodes/%u/gpu_id", node);
+    (void)snprintf(text, sizeof text, "/sys/devices/virtual/kfd/kfd/topology/nodes/%u/gpu_id", node);
     FILE *file = fopen(text, "r");
     if (!file)
         return 0;
     uint32_t id = fgets(text, sizeof text, file) ? (uint32_t)strtoul(text, NULL, 10) : 0;
-    fclose(file);
+    (void)fclose(file);
     return id;
 }
 

@@ -34,7 +34,7 @@ static void explain_withheld(const struct rule_context *context, const struct am
     if (container && (is_absent || str_has_word("Docker Kubernetes", container))) {
         finding = amd_finding(context, stack, FINDING_CONTAINER_NO_GPU, "no AMD GPU was passed into this container");
         evidence_add(arena, &finding->evidence, EVIDENCE_SAW, "%s %s, though /sys shows that the host has a GPU",
-                     is_absent ? "no" : "a device cgroup that denies", paths);
+                     is_absent ? "a /dev without" : "a device cgroup that denies", paths);
         fix_add_advice(context, finding, "%s", how_to_pass_in(container));
     } else if (is_absent) {
         finding = amd_finding(context, stack, FINDING_GPU_HIDDEN, "amdgpu is loaded, but %s %s not there", paths,
