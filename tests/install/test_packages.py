@@ -90,7 +90,11 @@ def test_the_web_page_is_the_one_that_was_tested(dist):
 
 def unpack(dist, machine, folder):
     succeed("tar", "-xf", the_file(dist, f"*-{machine}-linux.tar.gz"), "--strip-components=1", "-C", folder)
-    assert "Rich Felker" in (folder / "share/doc/whyload/copyright").read_text()
+    notices = (folder / "share/doc/whyload/copyright").read_text()
+    assert "Rich Felker" in notices
+    has_zstd = b"Unknown frame descriptor" in (folder / "bin/whyload").read_bytes()  # one of its messages
+    assert has_zstd == ("includes libzstd" in notices)
+    assert has_zstd or machine != "x86_64"
     assert "no dynamic section" in succeed("readelf", "-d", folder / "bin/whyload")
     assert "NT_GNU_ABI_TAG" not in succeed("readelf", "-n", folder / "bin/whyload")  # glibc's mark
     return folder / "bin/whyload"

@@ -129,7 +129,8 @@ def install_jax(world: World) -> None:
 
 
 def install_cupy(world: World) -> None:
-    world.write(f"{SITE}/cupy/__init__.py", "")
+    source = "from cupy_backends.cuda.api import runtime\nif not runtime.is_hip:\n    import cuda\n"
+    world.write(f"{SITE}/cupy/__init__.py", source)
     world.write(f"{SITE}/cupy/.data/_wheel.json", '{"cuda": "rocm-7.0", "packaging": "pip"}')
     record(world, "cupy_rocm_7_0", "14.2.0")
     world.library(f"{SITE}/cupy/_core/core.{ABI}")

@@ -152,6 +152,10 @@ const char *extension_import(struct evaluator *ev, struct py_module *module)
     ev->result->extensions++;
     if (!exception_is_fatal(ev, exception_new(ev, "ImportError", NULL, NULL)))
         list_add(ev->dl->arena, &ev->result->guarded, object->real_path);
+    /* CuPy chooses what to import by this constant. */
+    EACH (request, &object->requests)
+        if (str_starts(request->name, "libamdhip64") && str_eq(module->name, "cupy_backends.cuda.api.runtime"))
+            scope_set(ev, &module->scope, name_for(ev, "is_hip"), value_bool(true));
     const char *source = NULL;
     EACH (name, names_in(ev, module, object)) {
         if (str_starts(name, "numpy.") && str_ends(name, "._multiarray_umath") && !str_eq(module->top, "numpy"))

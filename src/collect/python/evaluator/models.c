@@ -1,4 +1,5 @@
 /* The parts of the standard library, and of a few packages, that are written here rather than followed. */
+#include "base/path.h"
 #include "collect/python/evaluator/evaluator.h"
 
 static const struct model *const tables[] = {builtin_models, reflection_models, text_models,      container_models,
@@ -188,6 +189,12 @@ static void install_classes(struct evaluator *ev, struct py_module *module)
     }
 }
 
+static bool is_cupy_for_rocm(struct evaluator *ev, const struct py_module *module)
+{
+    const char *folder = module->spot.file ? path_folder(ev->arena, module->spot.file) : NULL;
+    return folder && str_has(host_read_text(ev->host, path_join(ev->arena, folder, ".data/_wheel.json")), "\"rocm-");
+}
+
 void models_install(struct evaluator *ev, struct py_module *module)
 {
     const char *name = module->name;
@@ -198,6 +205,8 @@ void models_install(struct evaluator *ev, struct py_module *module)
     struct value stack = str_eq(name, "contextlib") ? scope_get(&module->scope, name_for(ev, "ExitStack")) : UNSET;
     if (stack.type == VALUE_CLASS)
         bind_models(ev, ".ExitStack", &stack.class->scope);
+    if (str_eq(name, "cupy._environment") && is_cupy_for_rocm(ev, module)) /* its JSON names nothing to preload */
+        models_set(ev, &module->scope, "_preload_library", UNKNOWN);
     if (str_eq(name, "google._upb._message"))
         models_set(ev, &module->scope, "Message", model_instance(ev, "upb.Message", UNSET));
     if (str_eq(name, "torch.torch_version")) {
