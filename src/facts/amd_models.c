@@ -125,7 +125,8 @@ static const struct row *row_of_model(struct arena *arena, const string_list *wo
         word += *word == 'w';
         const char *number = str_copy(arena, word, strspn(word, "0123456789"));
         EACH (row, &rows)
-            if (*number && str_has_word(row_get(row, "models"), number))
+            if (*number && str_has_word(row_get(row, "models"), number) &&
+                (word[strlen(number)] || !str_eq(row_get(row, "kind"), "integrated"))) /* as in 780M */
                 return row;
     }
     return NULL;

@@ -21,10 +21,11 @@ static const char *stated_amd_gpu(struct arena *arena, const char *text, amd_dev
 {
     const struct amd_device *device = amd_device_from_words(arena, text);
     if (!device)
-        return str_format(arena,
-                          "'%s' does not name an AMD GPU that whyload knows; give the target that rocminfo shows, "
-                          "such as gfx1100",
-                          text);
+        return str_format(
+            arena,
+            "'%s' does not name one GPU that whyload knows; for AMD's, give the target that rocminfo shows, "
+            "such as gfx1100",
+            text);
     list_add(arena, gpus, device);
     return NULL;
 }
