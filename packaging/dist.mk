@@ -1,4 +1,5 @@
-# Release files: for each machine a static musl build, as a tarball, a .deb and a wheel; and the web page.
+# Release files: for each machine a static musl build, as a tarball, a .deb and a wheel; the files of windows.mk;
+# and the web page.
 DIST ?= $(BUILD)/dist
 MACHINES ?= x86_64 aarch64
 
@@ -11,7 +12,7 @@ dist_zstd = $(call links_zstd,$(call musl_compiler,$(1)) -static,$(shell $(call 
 
 .PHONY: dist $(MACHINES:%=dist-%)
 
-dist: $(MACHINES:%=dist-%) web
+dist: $(MACHINES:%=dist-%) dist-windows web
 	@install -D -m 644 $(WEB)/index.html '$(DIST)/whyload-$(VERSION)-web.html'
 	@cd '$(DIST)' && sha256sum whyload[-_]$(VERSION)[-_]* >SHA256SUMS && ls
 

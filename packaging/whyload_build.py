@@ -2,6 +2,7 @@
 
 It needs no other package, and runs on Python 3.6.
 `whyload_build.py STAGE MACHINE OUT` packs a static build that is installed in STAGE, for any Linux on that machine.
+With the machine win_amd64, STAGE holds whyload.exe and its notice, and a zip is made too.
 """
 
 import base64
@@ -23,6 +24,7 @@ SOURCES = ("CHANGELOG.md", "LICENSE", "Makefile", "README.md", "data", "docs", "
 PACKAGE = "python/whyload"
 # A static binary needs no C library, so these are simply the oldest tags that cover both machines.
 STATIC_PLATFORMS = ("manylinux2014", "manylinux_2_17", "musllinux_1_1")
+WINDOWS = "win_amd64"
 
 
 def _read(name: str) -> str:
@@ -33,7 +35,7 @@ VERSION = re.findall(r'#define WHYLOAD_VERSION "(.*)"', _read("src/cli/main.c"))
 NAME = f"whyload-{VERSION}"
 
 
-def _metadata() -> bytes:
+def _metadata(system: str = "POSIX :: Linux") -> bytes:
     fields = {
         "Metadata-Version": "2.1",
         "Name": "whyload",
@@ -41,7 +43,7 @@ def _metadata() -> bytes:
         "Summary": _read("packaging/description.txt").splitlines()[0],
         "License": "MIT",
         "Requires-Python": ">=3.6",
-        "Classifier": "Operating System :: POSIX :: Linux",
+        "Classifier": f"Operating System :: {system}",
         "Description-Content-Type": "text/markdown",
     }
     return ("".join(f"{key}: {value}\n" for key, value in fields.items()) + "\n" + _read("README.md")).encode()
@@ -53,7 +55,8 @@ def _record_line(name: str, content: bytes) -> str:
 
 
 def _wheel_contents(stage: Path, platforms: "list[str]") -> "dict[str, bytes]":
-    files = {f"{NAME}.data/scripts/whyload": (stage / "bin/whyload").read_bytes()}
+    program = "whyload.exe" if WINDOWS in platforms else "whyload"
+    files = {f"{NAME}.data/scripts/{program}": (stage / "bin" / program).read_bytes()}
     for path in sorted((stage / "share").rglob("*")):
         if path.is_file():
             files[f"{NAME}.data/data/{path.relative_to(stage)}"] = path.read_bytes()
@@ -62,25 +65,37 @@ def _wheel_contents(stage: Path, platforms: "list[str]") -> "dict[str, bytes]":
     info = f"{NAME}.dist-info"
     tags = "".join(f"Tag: py3-none-{each}\n" for each in platforms)
     files[f"{info}/LICENSE"] = _read("LICENSE").encode()
-    files[f"{info}/METADATA"] = _metadata()
+    files[f"{info}/METADATA"] = _metadata("Microsoft :: Windows") if WINDOWS in platforms else _metadata()
     files[f"{info}/WHEEL"] = f"Wheel-Version: 1.0\nGenerator: whyload\nRoot-Is-Purelib: false\n{tags}".encode()
     files[f"{info}/RECORD"] = ("".join(_record_line(*each) for each in files.items()) + f"{info}/RECORD,,\n").encode()
     return files
 
 
+def _write_zip(path: Path, files: "dict[str, bytes]") -> None:
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in files.items():
+            entry = zipfile.ZipInfo(name)
+            entry.external_attr = (0o100755 if "/scripts/" in name or name.endswith(".exe") else 0o100644) << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+
+
 def _pack(stage: Path, platforms: "list[str]", folder: str) -> str:
     wheel = f"{NAME}-py3-none-{'.'.join(platforms)}.whl"
-    with zipfile.ZipFile(Path(folder, wheel), "w") as archive:
-        for name, content in _wheel_contents(stage, platforms).items():
-            entry = zipfile.ZipInfo(name)
-            entry.external_attr = (0o100755 if "/scripts/" in name else 0o100644) << 16
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    _write_zip(Path(folder, wheel), _wheel_contents(stage, platforms))
     return wheel
+
+
+def _pack_for_windows(stage: Path, folder: str) -> None:
+    _pack(stage, [WINDOWS], folder)
+    pages = [CHECKOUT / "README.md", *sorted(path for path in (CHECKOUT / "docs").rglob("*") if path.is_file())]
+    files = {"whyload.exe": stage / "bin/whyload.exe", "copyright.txt": stage / "share/doc/whyload/copyright"}
+    files.update({path.relative_to(CHECKOUT).as_posix(): path for path in pages})
+    _write_zip(Path(folder, f"{NAME}-x86_64-windows.zip"), {name: path.read_bytes() for name, path in files.items()})
 
 
 def _require_tools() -> None:
     if sys.platform != "linux":
-        raise SystemExit("whyload runs only on Linux. On Windows, install it inside WSL2.")
+        raise SystemExit("whyload is built only on Linux. On 64-bit Windows, install its win_amd64 wheel.")
     compilers = os.environ.get("CC", "").split()[:1] or ["cc", "musl-gcc"]
     missing = [names[0] for names in (["make"], compilers) if not any(map(shutil.which, names))]
     if missing:
@@ -118,4 +133,7 @@ def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
 
 
 if __name__ == "__main__":
-    _pack(Path(sys.argv[1]), [f"{each}_{sys.argv[2]}" for each in STATIC_PLATFORMS], sys.argv[3])
+    if sys.argv[2] == WINDOWS:
+        _pack_for_windows(Path(sys.argv[1]), sys.argv[3])
+    else:
+        _pack(Path(sys.argv[1]), [f"{each}_{sys.argv[2]}" for each in STATIC_PLATFORMS], sys.argv[3])

@@ -134,7 +134,7 @@ static void add_unchecked_driver(struct collector *collector, struct facts *fact
 /* On NixOS and Guix a program names the driver's folder in its RUNPATH, and has its loader in the store. */
 static void add_driver(struct collector *collector, const struct analysis_request *request, struct facts *facts)
 {
-    static const char soname[] = "libcuda.so.1";
+    const char *soname = collector->host->os->cuda_driver;
     const char *place = system_driver_library(collector->host);
     const char *name = place && !request->driver && host_exists(collector->host, place) ? place : soname;
     struct resolved_target *driver = target_from_name(collector, name, place ? "/bin/sh" : NULL);
@@ -241,7 +241,7 @@ struct analysis analyse_as_is(struct host *host, const struct analysis_request *
     collector->asks_python = request->asks_python;
     collector->options.skip_symbols = request->skip_symbols;
     if (request->driver)
-        collector->options.assumed = str_words(arena, "libcuda.so.1 libnvidia-ml.so.1", " ");
+        collector->options.assumed = str_words(arena, "libcuda.so.1 libnvidia-ml.so.1 nvcuda.dll nvml.dll", " ");
     struct facts facts = {.arguments = request->arguments, .gpu = analyse_assumed_gpu(request)};
     if (!simulation_imagine(collector, &request->imagined))
         return (struct analysis){.problem = "the changes cannot be made together"};

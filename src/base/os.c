@@ -10,7 +10,8 @@ static const struct os_descriptor descriptors[] = {
                   .library_variable = "LD_LIBRARY_PATH",
                   .home_variable = "HOME",
                   .program_suffix = "",
-                  .base_library = "libc.so.6"},
+                  .base_library = "libc.so.6",
+                  .cuda_driver = "libcuda.so.1"},
     [OS_WINDOWS] = {.id = OS_WINDOWS,
                     .name = "Windows",
                     .list_separator = ";",
@@ -18,6 +19,7 @@ static const struct os_descriptor descriptors[] = {
                     .home_variable = "USERPROFILE",
                     .program_suffix = ".exe",
                     .base_library = "kernel32.dll",
+                    .cuda_driver = "nvcuda.dll",
                     .ignores_case = true},
 };
 

@@ -17,6 +17,7 @@ struct os_descriptor {
     const char *home_variable;
     const char *program_suffix;
     const char *base_library; /* that every program has */
+    const char *cuda_driver;  /* the library of NVIDIA's driver that CUDA opens */
     bool ignores_case;        /* in the names of files and variables */
 };
 

@@ -14,6 +14,7 @@ struct device {
     bool listed;            /* by NVIDIA's driver */
     bool out_of_reach;      /* a scheduler or a container denies us its device node */
     bool shows_mig;         /* the driver's list of its MIG instances could be read */
+    unsigned problem;       /* the error code in Windows' Device Manager, or zero */
     unsigned mig_instances; /* the GPU instances there that have a compute instance */
 };
 
@@ -101,7 +102,7 @@ struct gpu {
     bool lacks_dxg; /* WSL has the driver's libraries, but not the device through which they reach Windows */
     enum fabric fabric;
     const struct smi_failure *smi_failure; /* or null */
-    const char *reported_driver;           /* by nvidia-smi */
+    const char *reported_driver;           /* by nvidia-smi, or by Windows */
     const char *visible;                   /* CUDA_VISIBLE_DEVICES */
     bool in_bus_order;                     /* CUDA numbers the GPUs as nvidia-smi does */
     const char *container_devices;         /* NVIDIA_VISIBLE_DEVICES */

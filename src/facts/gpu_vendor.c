@@ -1,6 +1,7 @@
 #include "facts/gpu_vendor.h"
 
 #include "base/path.h"
+#include "facts/soname.h"
 
 static const struct {
     const char *name;
@@ -106,7 +107,7 @@ bool load_uses_vendor(const struct load *load, enum gpu_vendor vendor)
     bool uses_cuda = false;
     EACH (request, &load->requests) {
         uses_rocm |= request->need <= NEED_GPU && asks_for_rocm(load, request);
-        uses_cuda |= request->need <= NEED_GPU && str_eq(path_name(request->name), "libcuda.so.1");
+        uses_cuda |= request->need <= NEED_GPU && soname_is_cuda_driver(path_name(request->name));
     }
     if (vendor == VENDOR_NVIDIA)
         return uses_cuda || (!uses_rocm && load_uses_gpu(load));

@@ -2,6 +2,7 @@
 
 #include "base/letter_case.h"
 #include "base/path.h"
+#include "facts/soname.h"
 
 const char *via_name(enum via via)
 {
@@ -78,7 +79,7 @@ bool load_uses_gpu(const struct load *load)
 {
     EACH (request, &load->requests)
         if (request->need == NEED_GPU ||
-            (request->need == NEED_START && str_eq(path_name(request->name), "libcuda.so.1")))
+            (request->need == NEED_START && soname_is_cuda_driver(path_name(request->name))))
             return true;
     return false;
 }

@@ -28,7 +28,12 @@ struct platform {
     bool has_embedded_python; /* an application's own, which is not on PATH */
 };
 
-/* Linux, or not known to be anything else. whyload's own commands run only there. */
+static inline bool platform_runs_whyload(const struct platform *platform)
+{
+    return platform->os != OS_MACOS;
+}
+
+/* Linux, or not known to be anything else. */
 static inline bool platform_may_be_linux(const struct platform *platform)
 {
     return platform->os == OS_UNKNOWN || platform->os == OS_LINUX;

@@ -1,5 +1,6 @@
 #include "facts/soname.h"
 
+#include "base/letter_case.h"
 #include "facts/tables.h"
 
 #include <ctype.h>
@@ -70,12 +71,19 @@ const char *soname_of_dll(struct arena *arena, const char *name)
     int major = length == 3 || (length == 2 && *digits >= '5') ? length - 1 : length;
     const char *version =
         str_format(arena, "%.*s%s%.*s", major, digits, major < length ? "." : "", length - major, digits + major);
+    if (str_starts(name, "cublaslt64_")) /* a loaded DLL's name is in small letters */
+        return str_format(arena, "libcublasLt.so.%s", version);
     return str_format(arena, "lib%.*s.so.%s", (int)(mark - name), name, version);
+}
+
+bool soname_is_cuda_driver(const char *name)
+{
+    return str_eq(name, "libcuda.so.1") || case_eq(name, "nvcuda.dll");
 }
 
 bool soname_is_driver(const char *name)
 {
-    return str_eq(name, "libcuda.so.1") || str_eq(name, "nvcuda.dll") || str_eq(name, "libnvidia-ml.so.1");
+    return soname_is_cuda_driver(name) || str_eq(name, "libnvidia-ml.so.1");
 }
 
 string_list soname_cuda_releases(struct arena *arena, const char *name)

@@ -22,3 +22,5 @@ bool soname_is_driver(const char *name);
 string_list soname_cuda_releases(struct arena *arena, const char *name);
 /* Its row of data/cuda-packages.tsv, or null if it is no CUDA library. */
 const struct row *soname_cuda_package(struct arena *arena, const char *name);
+/* libcuda.so.1, or Windows' nvcuda.dll in any case. */
+bool soname_is_cuda_driver(const char *name);

@@ -24,6 +24,17 @@ struct fatbin_walk fatbin_start(const struct elf *elf)
                                 .damaged = false};
 }
 
+struct fatbin_walk fatbin_start_in_pe(const struct pe *pe)
+{
+    EACH (section, &pe->sections)
+        if (str_eq(section->name, ".nv_fatb"))
+            return (struct fatbin_walk){.source = pe->source,
+                                        .at = section->offset,
+                                        .container_end = section->offset,
+                                        .end = (uint64_t)section->offset + section->size};
+    return (struct fatbin_walk){.source = pe->source};
+}
+
 /* Returns where a part that starts here ends, or zero if its sizes do not fit. */
 static uint64_t end_of_part(uint64_t at, uint64_t header_size, uint64_t least_header, uint64_t size, uint64_t limit)
 {
@@ -76,14 +87,14 @@ bool fatbin_next(struct fatbin_walk *walk, struct fatbin_entry *entry)
     return !walk->damaged;
 }
 
-uint64_t fatbin_size(const struct elf *elf)
+uint64_t fatbin_size(struct fatbin_walk walk)
 {
-    struct fatbin_walk walk = fatbin_start(elf);
+    struct byte_source *source = walk.source;
     uint64_t size = walk.end - walk.at;
-    if (!size || size > MOST_HOLLOW_SIZE || bytes_find(elf_read_range(elf, walk.at, size), ".text.").size)
+    if (!size || size > MOST_HOLLOW_SIZE || bytes_find(source->read(source, walk.at, size), ".text.").size)
         return size;
     for (struct fatbin_entry entry; fatbin_next(&walk, &entry);) /* PTX and packed code show nothing */
-        if (!entry.is_machine_code || !bytes_start_with(elf_read_range(elf, entry.code_offset, SELFMAG), ELFMAG))
+        if (!entry.is_machine_code || !bytes_start_with(source->read(source, entry.code_offset, SELFMAG), ELFMAG))
             return size;
     return walk.damaged ? size : 0;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "formats/elf_sections.h"
+#include "formats/pe/pe.h"
 
 struct fatbin_entry {
     bool starts_container;
@@ -24,7 +25,8 @@ struct fatbin_walk {
 };
 
 struct fatbin_walk fatbin_start(const struct elf *elf);
+struct fatbin_walk fatbin_start_in_pe(const struct pe *pe);
 bool fatbin_next(struct fatbin_walk *walk, struct fatbin_entry *entry);
 /* Also zero if it holds no GPU kernel: nvcc's device link adds an empty image for its default GPU to whatever it
  * links. */
-uint64_t fatbin_size(const struct elf *elf);
+uint64_t fatbin_size(struct fatbin_walk walk);

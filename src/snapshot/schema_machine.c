@@ -133,7 +133,7 @@ SCHEMA(device,
       FLAG("listed", listed),
       FLAG("out_of_reach", out_of_reach),
       FLAG("shows_mig", shows_mig),
-      NUMBER("mig_instances", mig_instances));
+      NUMBER("mig_instances", mig_instances), NUMBER("problem", problem));
 #undef OWNER
 
 #define OWNER struct node_group

@@ -89,7 +89,7 @@ static void say_unwatched(struct run *run, const struct traced *traced, const st
     if (!can_be_watched || !command->words.count)
         ask = command_of(arena, "whyload explain --here", "its-error-output.txt");
     if (traced->why_unwatched == LET_GO_NO_TRACER) /* its output has been read already */
-        ask = command_of(arena, "whyload check", "THE-DLL-THAT-IT-OPENS");
+        ask = command_of(arena, "whyload check", "ITS-PLUGIN.dll");
     run_cannot_tell(run,
                     str_format(arena, "what %s really loaded: it ran unwatched, because %s%s",
                                path_name(*traced->launch.name ? traced->launch.name : "a program"),

@@ -45,10 +45,11 @@ def test_the_cause_and_its_cure(name):
     assert not re.search(r"\(null\)|\{[a-z-]+\}", json.dumps(report))
 
 
-LINUX_ONLY = r"whyload|\bapt|\bdnf\b|(?<!DY)LD_[A-Z]+|ldconfig|patchelf|dkms|systemctl|dmesg|nvidia_uvm|/dev/|and-cuda"
+LINUX_ONLY = r"\bapt|\bdnf\b|(?<!DY)LD_[A-Z]+|ldconfig|patchelf|dkms|systemctl|dmesg|nvidia_uvm|/dev/|and-cuda"
 UNFIT = {
-    "on win32": LINUX_ONLY + r"|\bsudo\b|\bexport \w+=|\bbrew\b|install (?!.*download\.pytorch).*\btorch\b[=\"]",
-    "on darwin": LINUX_ONLY + r"|winget|whl/cu|nvidia-smi|NVIDIA's driver",
+    "on win32": LINUX_ONLY
+    + r"|--as |\.so\b|\bsudo\b|\bexport \w+=|\bbrew\b|install (?!.*download\.pytorch).*\btorch\b[=\"]",
+    "on darwin": LINUX_ONLY + r"|whyload|winget|whl/cu|nvidia-smi|NVIDIA's driver",
     "My GPU is a Radeon RX 7600.": r"whl/cu|nvidia-smi|NVIDIA's driver|--gpus|and-cuda",
     "My GPU is an Intel Arc A770.": r"whl/cu|nvidia-smi|NVIDIA's driver|--gpus|and-cuda",
 }
@@ -69,17 +70,24 @@ def test_no_known_message_gets_advice_for_another_platform(platform):
     assert unfit == {}
 
 
-def test_an_unknown_error_off_linux_asks_for_no_command_of_whyload():
-    text = 'File "C:\\app\\Lib\\site-packages\\x.py", line 1\nKeyError: 3\n'
-    done = run_whyload("explain", input=text)
-    assert "not one that whyload knows" in " ".join(done.stdout.split())
-    assert "whyload run" not in done.stdout
-    assert report_of(text)["verdict"] == "unknown"
+@pytest.mark.parametrize(("platform", "commands"), [("win32", ["whyload run -- COMMAND"]), ("darwin", [])])
+def test_an_unknown_error_asks_for_whyload_only_where_it_runs(platform, commands):
+    report = report_of(f"Python 3.11.9 on {platform}\nKeyError: 3\n")
+    assert report["verdict"] == "unknown"
+    assert [unknown["command"] for unknown in report["unknowns"] if unknown.get("command")] == commands
+
+
+def test_a_dll_that_windows_does_not_name_is_left_to_a_check_of_its_package():
+    text = (
+        'OSError: [WinError 126] The specified module could not be found. Error loading "C:\\env\\Lib\\site-packages\\'
+    )
+    report = report_of(text + 'torch\\lib\\c10.dll" or one of its dependencies.\n')
+    assert [unknown["command"] for unknown in report["unknowns"]] == ["whyload check -m torch"]
 
 
 def test_a_name_stays_text_in_a_windows_command():
     report = report_of("The code execution cannot proceed because a$b%PATH%.dll was not found.\n")
-    assert [unknown["command"] for unknown in report["unknowns"]] == ['where.exe /r C:\\ "a?b?PATH?.dll"']
+    assert [unknown["command"] for unknown in report["unknowns"]] == ['whyload check "a?b?PATH?.dll"']
 
 
 def test_the_tables_name_only_what_exists():

@@ -17,6 +17,7 @@ from support.pages import outside_make, succeed
 from support.python_package import Project
 from support.web_page import PAGE
 from support.whyload import CHECKOUT, WHYLOAD, read_report, run_whyload
+from support.wine import WHYLOAD_EXE
 from support.world import PROGRAM
 
 PIP = [sys.executable, "-m", "pip", "--isolated", "--disable-pip-version-check", "--no-cache-dir"]
@@ -37,6 +38,8 @@ def make_dist(source, *settings):
 def make_first_dist(source):
     """The objects that are built already serve again, if their flags are the same."""
     shutil.copytree(WHYLOAD.parent / "src", source / "build/src")
+    if WHYLOAD_EXE.exists():
+        shutil.copytree(WHYLOAD_EXE.parent, source / "build/windows")
     if PAGE.exists():
         shutil.copytree(PAGE.parent, source / "build/web", ignore=shutil.ignore_patterns(PAGE.name))
     shutil.copy2(WHYLOAD.parent / "compiler", source / "build")
@@ -47,6 +50,7 @@ def make_first_dist(source):
 def dist(tmp_path_factory, worker_id):
     """Made once for all of pytest's workers."""
     need_tool("wasm-ld", "lld wasi-libc libclang-rt-dev-wasm32")
+    need_tool("x86_64-w64-mingw32-gcc", "gcc-mingw-w64-x86-64-win32")
     need_tool("musl-gcc", "musl-tools")
     need_tool("aarch64-linux-gnu-gcc", "gcc-aarch64-linux-gnu")
     if not MUSL.exists():
@@ -79,7 +83,7 @@ def assert_diagnoses(world, program):
 def test_the_sums_cover_each_file_and_another_run_gives_the_same_bytes(dist, tmp_path):
     sums = {name: digest for digest, name in map(str.split, (dist / "SHA256SUMS").read_text().splitlines())}
     assert sums == {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in dist.glob("whyload*")}
-    assert len(sums) == 7
+    assert len(sums) == 9
     make_dist(dist.parents[1], f"DIST={tmp_path}")
     assert (tmp_path / "SHA256SUMS").read_text() == (dist / "SHA256SUMS").read_text()
 

@@ -4,6 +4,7 @@
 #include "collect/gpu/amd/gpu.h"
 #include "collect/gpu/nvidia/gpu.h"
 #include "facts/gpu_vendor.h"
+#include "host/display.h"
 #include "host/file.h"
 #include "host/folder.h"
 
@@ -11,7 +12,7 @@ static const char pci_devices[] = "/sys/bus/pci/devices";
 
 static void nvidia_detect(struct host *host, struct gpu *gpu)
 {
-    gpu->sign = gpu_sign(host);
+    gpu->sign = host_is_windows(host) ? gpu_sign_on_windows(host, gpu) : gpu_sign(host);
 }
 
 /* The cards are Arc (56, e2), Iris Xe MAX (490) and Data Center GPU Max (0bd, 0b6). */
@@ -63,8 +64,21 @@ static void read_pci_device(struct host *host, struct gpu *gpu, const char *addr
     }
 }
 
+static void add_adapter(struct arena *arena, struct gpu *gpu, const struct display_adapter *adapter)
+{
+    for (const struct vendor_reader *reader = readers; reader < readers + COUNT(readers); reader++)
+        if (str_eq(adapter->vendor, reader->pci_vendor))
+            list_add(arena, &gpu->bus,
+                     NEW(arena, struct pci_gpu, .vendor = reader->vendor,
+                         .kind = reader->kind_of ? reader->kind_of(arena, adapter->id) : PCI_GPU_CARD,
+                         .address = adapter->address, .id = adapter->id));
+}
+
 void gpus_detect(struct host *host, struct gpu *gpu)
 {
+    adapter_list adapters = host_display_adapters(host);
+    EACH (adapter, &adapters)
+        add_adapter(host->arena, gpu, adapter);
     EACH (address, &host_list(host, pci_devices)->names)
         read_pci_device(host, gpu, address);
     for (size_t i = 0; i < COUNT(readers); i++)

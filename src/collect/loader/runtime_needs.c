@@ -3,9 +3,11 @@
 #include "base/path.h"
 #include "base/version.h"
 #include "collect/gpu/nvidia/cuda_file.h"
+#include "facts/soname.h"
 #include "facts/tables.h"
 #include "formats/dlopen_note.h"
 #include "formats/elf_sections.h"
+#include "loader/pe/win32.h"
 
 enum { MOST_SEARCHED_SIZE = 16 << 20 };
 
@@ -92,16 +94,26 @@ static void open_known(const struct dlopen_context *dl, const struct object *cal
     }
 }
 
+static bool dll_uses_cuda(const struct dlopen_context *dl, const struct object *target)
+{
+    EACH (object, &process_facts(dl->process)->objects)
+        if (!object->unloaded && object->request->need == NEED_START && str_starts(object->soname, "cudart64_"))
+            return true;
+    return cuda_file_read(dl->catalog, dl->host, target->real_path)->kernels_size > 0;
+}
+
 /* By default nvcc links the CUDA runtime statically. Then only the GPU code shows that the target uses CUDA. */
 static void open_driver_for_target(const struct dlopen_context *dl)
 {
     const struct load *load = process_facts(dl->process);
     const struct object *target = load->target->object;
     EACH (request, &load->requests)
-        if (str_eq(request->name, "libcuda.so.1"))
+        if (soname_is_cuda_driver(request->name) && (!load->is_windows || request->need <= NEED_GPU))
             return;
-    if (target && process_image(target) && elf_section(process_image(target)->elf, ".nv_fatbin").size)
-        dlopen_open(dl, target, "libcuda.so.1", (struct dlopen_call){.need = NEED_GPU});
+    if (target && process_image(target) &&
+        (load->is_windows ? dll_uses_cuda(dl, target) : elf_section(process_image(target)->elf, ".nv_fatbin").size > 0))
+        dlopen_open(dl, target, dl->host->os->cuda_driver,
+                    (struct dlopen_call){.need = NEED_GPU, .flags = load->is_windows ? DLL_SEARCH_SYSTEM32 : 0});
 }
 
 void runtime_needs_open(const struct dlopen_context *dl)

@@ -4,9 +4,6 @@
 #include "base/path.h"
 #include "host/own.h"
 
-/* cmd has no way to escape a percent sign in a command line, but it does not expand a variable's value again. */
-#define PERCENT "WHYLOAD_PERCENT"
-
 /* As the C runtime reads a word: backslashes are doubled only before a quote. cmd first reads a batch file's words, and
  * would take \" for the end of the quotes. */
 static void add_word(struct buffer *line, const char *word, bool is_for_cmd)
@@ -19,7 +16,7 @@ static void add_word(struct buffer *line, const char *word, bool is_for_cmd)
         if (!*word)
             break;
         backslashes = *word == '\\' ? backslashes + 1 : 0;
-        buffer_add(line, *word == '"' ? (is_for_cmd ? "\"" : "\\") : *word == '%' && is_for_cmd ? "%" PERCENT : "");
+        buffer_add(line, *word == '"' ? (is_for_cmd ? "\"" : "\\") : "");
         buffer_add_char(line, *word);
     }
     buffer_add(line, is_plain ? "" : "\"");
@@ -39,7 +36,7 @@ static const char *command_line(struct arena *arena, const struct launch *launch
     return line.text;
 }
 
-static wchar_t *environment_block(struct arena *arena, const struct launch *launch, bool needs_percent)
+static wchar_t *environment_block(struct arena *arena, const struct launch *launch)
 {
     string_list assignments = launch->environment ? *launch->environment : own_environment();
     bool has_root = false;
@@ -47,8 +44,6 @@ static wchar_t *environment_block(struct arena *arena, const struct launch *laun
         has_root |= case_after(assignment, "SystemRoot=") != NULL;
     if (!has_root && own_variable("SystemRoot")) /* without it, many of Windows' own DLLs fail */
         list_add(arena, &assignments, str_format(arena, "SystemRoot=%s", own_variable("SystemRoot")));
-    if (needs_percent)
-        list_add(arena, &assignments, PERCENT "=%");
     size_t room = 2;
     EACH (assignment, &assignments)
         room += strlen(assignment) + 1;
@@ -93,11 +88,12 @@ int win32_launch(struct arena *arena, const struct launch *launch, struct child 
 {
     bool is_batch = case_ends(launch->program, ".bat") || case_ends(launch->program, ".cmd");
     const char *line = command_line(arena, launch, is_batch);
-    if (is_batch && strpbrk(line, "\r\n")) /* cmd would drop the rest */
+    /* No quotes keep cmd from dropping what follows a line's end, or from expanding %NAME%. */
+    if (is_batch && (strpbrk(line, "\r\n") || strchr(line, '%') != strrchr(line, '%')))
         return EINVAL;
     FREED_AT_END wchar_t *program = program_path(arena, launch->program, is_batch);
     FREED_AT_END wchar_t *wide_line = win32_wide(line);
-    wchar_t *environment = environment_block(arena, launch, is_batch && str_has(line, PERCENT));
+    wchar_t *environment = environment_block(arena, launch);
     CLOSED_AT_END HANDLE input = inheritable(launch->streams[STANDARD_INPUT]);
     CLOSED_AT_END HANDLE output = inheritable(launch->streams[STANDARD_OUTPUT]);
     CLOSED_AT_END HANDLE errors = inheritable(launch->streams[STANDARD_ERROR]);

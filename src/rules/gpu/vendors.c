@@ -17,6 +17,8 @@ static const struct {
 /* A program with a back end for each vendor needs only the one that suits the machine. */
 static bool applies(const struct rule_context *context, enum gpu_vendor vendor)
 {
+    if (vendor == VENDOR_AMD && context->load->is_windows) /* those rules know only Linux's driver */
+        return false;
     const struct gpu *gpu = &context->facts->gpu;
     bool has_better = !gpu_has_card(gpu, vendor) && gpu_vendor_here(gpu) != vendor &&
                       target_uses_vendor(context->target, context->load, gpu_vendor_here(gpu));

@@ -125,6 +125,10 @@ string_list command_for_match(const struct rule_context *context, const char *wo
 {
     if (str_eq(words, "{list-packages}"))
         return installer_list_command(context->arena, context->target->python);
+    if (str_eq(words, "{check}")) {
+        string_list check = command_for_match(context, "whyload check -m {package}", match);
+        return check.count ? check : command_of(context->arena, "whyload run -- COMMAND", NULL);
+    }
     string_list command = str_words(context->arena, words, " ");
     for (size_t i = 0; i < command.count; i++) {
         command.items[i] = fill(context, command.items[i], match, false);
@@ -329,6 +333,6 @@ string_list question_for_platform(const struct rule_context *context, const stru
     if (is_about_driver)
         words = "nvidia-smi";
     else if (name)
-        words = platform->os == OS_WINDOWS ? "where.exe /r C:\\ {name}" : "mdfind -name {name}";
+        words = platform->os == OS_WINDOWS ? "whyload check {name}" : "mdfind -name {name}";
     return command_for_match(context, words, &about);
 }

@@ -18,5 +18,5 @@ void offer_library_cures(const struct rule_context *context, struct finding *fin
 const char *addons_in_log(const struct rule_context *context);
 /* Takes out of every finding what cannot be done on the platform, and puts the cure for a known library first. */
 void rule_log_platform(const struct rule_context *context);
-/* What to ask on Windows or macOS, where whyload does not run. */
+/* What to ask on Windows or macOS. */
 string_list question_for_platform(const struct rule_context *context, const struct finding *finding);

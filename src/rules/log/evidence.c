@@ -91,11 +91,12 @@ static string_list command_that_decides(const struct rule_context *context, cons
     struct arena *arena = context->arena;
     const struct log_context *log_context = context->facts->log_context;
     const char *name = finding->libraries.count ? path_name(finding->libraries.items[0]) : NULL;
-    if (!platform_may_be_linux(&log_context->platform))
-        return question_for_platform(context, finding);
-    if (finding_in_family(finding, FAMILY_PYTHON) && context->target->imports.faults.count)
+    if (finding_in_family(finding, FAMILY_PYTHON) && context->target->imports.faults.count &&
+        platform_runs_whyload(&log_context->platform))
         return command_of(arena, "whyload check -m",
                           str_until(arena, context->target->imports.faults.items[0]->name, "."));
+    if (!platform_may_be_linux(&log_context->platform))
+        return question_for_platform(context, finding);
     if (finding_in_family(finding, FAMILY_DRIVER) || finding->kind == FINDING_CONTAINER_NO_GPU || !name)
         return command_of(arena, "nvidia-smi", NULL);
     const char *launcher = log_context->launcher ? log_context->launcher->tag : NULL;
@@ -206,7 +207,7 @@ void rule_log_verdict(const struct rule_context *context)
                                               "may have nothing to do with loading",
                                               other->line)
                                  : "what failed: there is nothing here that whyload knows";
-        const char *command = platform_may_be_linux(&log_context->platform) ? "whyload run -- COMMAND" : NULL;
+        const char *command = platform_runs_whyload(&log_context->platform) ? "whyload run -- COMMAND" : NULL;
         unknown_add(context, what, str_words(context->arena, command, " "), true);
         return;
     }

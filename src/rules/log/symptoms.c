@@ -105,7 +105,8 @@ static void leave_open(const struct rule_context *context, struct finding *findi
     const char *ask = symptom_text(context->arena, symptom, "ask");
     if (symptom->is_of_platform)
         finding->decider = command_for_match(context, ask, symptom->match);
-    else if (platform_may_be_linux(facts_platform(context->facts)))
+    else if (platform_may_be_linux(facts_platform(context->facts)) ||
+             (facts_on_windows(context->facts) && str_starts(ask, "whyload ") && !str_has(ask, ".so")))
         finding->decider = command_of(context->arena, ask, NULL);
 }
 

@@ -1,10 +1,13 @@
 #include "collect/gpu/nvidia/cuda_file.h"
 
+#include "base/letter_case.h"
 #include "base/path.h"
 #include "base/version.h"
 #include "facts/soname.h"
 #include "formats/fatbin.h"
 #include "host/folder.h"
+
+#include <stdlib.h>
 
 enum { MOST_FUNCTION_SIZE = 1024, MOST_RUNTIME_SIZE = 16 << 20, X86_MOVE_TO_EAX = 0xb8, X86_MOVE_TO_MEMORY = 0xc7 };
 
@@ -199,9 +202,22 @@ static void read_driver(const struct reading *reading, struct cuda_file *file)
         file->cuda = version_prefix(arena, cuda_compiler_version(arena, reading->image->elf), 2);
 }
 
+/* The runtime's file version ends in its release, as in 6.14.11.12040. */
+static const struct cuda_file *read_dll(struct arena *arena, struct pe *pe, const char *path)
+{
+    struct cuda_file *file = NEW(arena, struct cuda_file, .kernels_size = fatbin_size(fatbin_start_in_pe(pe)));
+    const char *version = case_after(path_name(path), "cudart64_") ? pe_version(pe)->file : NULL;
+    if (version && strchr(version, '.'))
+        file->version = release_of_number(arena, (uint32_t)strtoul(strrchr(version, '.') + 1, NULL, 10));
+    return file;
+}
+
 const struct cuda_file *cuda_file_read(struct catalog *catalog, struct host *host, const char *path)
 {
     static const struct cuda_file nothing;
+    struct pe *pe = host_is_windows(host) ? catalog_sound_pe(catalog, host, path) : NULL;
+    if (pe)
+        return read_dll(catalog->arena, pe, path);
     struct image *image = catalog_sound_image(catalog, host, path);
     if (!image || image->cuda_file)
         return image ? image->cuda_file : &nothing;
@@ -215,7 +231,7 @@ const struct cuda_file *cuda_file_read(struct catalog *catalog, struct host *hos
                                     .symbols = image_symbols(catalog, image)};
     const struct row *package = soname_version(soname) ? soname_cuda_package(catalog->arena, soname) : NULL;
     file->soname = image->elf->soname;
-    file->kernels_size = fatbin_size(image->elf);
+    file->kernels_size = fatbin_size(fatbin_start(image->elf));
     if (soname_is_driver(soname))
         read_driver(&reading, file);
     else if (package && str_starts(soname, "libcudnn"))

@@ -63,10 +63,11 @@ kernel_groups cuda_kernels_read(struct catalog *catalog, struct host *host, cons
                                 const struct gpu_kind *until)
 {
     const struct image *image = catalog_sound_image(catalog, host, path);
-    if (!image)
+    const struct pe *pe = host_is_windows(host) ? catalog_sound_pe(catalog, host, path) : NULL;
+    if (!image && !pe)
         return (kernel_groups){0};
     struct tally tally = {.arena = catalog->arena};
-    struct fatbin_walk walk = fatbin_start(image->elf);
+    struct fatbin_walk walk = pe ? fatbin_start_in_pe(pe) : fatbin_start(image->elf);
     struct fatbin_entry entry;
     for (size_t seen = 0; fatbin_next(&walk, &entry); seen++) {
         if (entry.starts_container)

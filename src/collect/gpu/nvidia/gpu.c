@@ -42,6 +42,10 @@ void gpu_collect(struct host *host, struct gpu *gpu)
     gpu->container_capabilities = host_getenv(host, "NVIDIA_DRIVER_CAPABILITIES");
     if (!gpu->sign)
         return;
+    if (host_is_windows(host)) {
+        gpu_read_windows(host, gpu);
+        return;
+    }
     gpu->is_jetson = jetson_sign(host) != NULL;
     gpu->module = gpu_read_module(host);
     read_nodes(host, gpu);

@@ -19,3 +19,7 @@ enum fabric gpu_read_fabric(struct host *host, const struct gpu *gpu);
 void gpu_ask_nvidia_smi(struct host *host, struct gpu *gpu);
 /* nvidia-smi's answer for these fields, a line for each GPU; or null. */
 const char *gpu_query(struct host *host, const char *fields);
+
+/* windows.c. The bus has been read. */
+const char *gpu_sign_on_windows(struct host *host, const struct gpu *gpu);
+void gpu_read_windows(struct host *host, struct gpu *gpu);

@@ -137,6 +137,10 @@ void rule_driver_kernel(const struct rule_context *context, const struct stack *
     if (gpu->assumed_driver || is_elsewhere || !stack->library ||
         (query_cuda_file(context, stack->library->real_path)->driver == DRIVER_STUB && !module_is_loaded(&gpu->module)))
         return;
+    if (facts_on_windows(facts)) {
+        check_windows_devices(context, stack);
+        return;
+    }
     if (facts->system.is_wsl && gpu->sign) {
         check_wsl(context, stack);
         return;

@@ -53,7 +53,8 @@ static void offer_compat(const struct rule_context *context, const struct stack 
 void advise_newer_driver(const struct rule_context *context, const struct stack *stack, struct finding *finding,
                          const char *least, const char *cuda)
 {
-    const char *where = stack->driver.is_windows           ? " in Windows"
+    const char *where = context->load->is_windows          ? " from https://www.nvidia.com/drivers"
+                        : stack->driver.is_windows         ? " in Windows"
                         : context->facts->system.container ? " on the host"
                                                            : "";
     const char *which = least ? str_format(context->arena, "driver %s or newer", least) : "a newer driver";

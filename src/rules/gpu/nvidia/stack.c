@@ -109,11 +109,12 @@ static void find_driver(const struct rule_context *context, struct stack *stack)
 
 static void find_cuda(const struct rule_context *context, struct stack *stack)
 {
-    const struct object *runtime = stack_object(context, "libcudart.so.");
+    const struct object *runtime = stack_object(context, context->load->is_windows ? "cudart64_" : "libcudart.so.");
     const struct object *target = context->load->target->object;
     if (runtime) {
         const char *version = query_cuda_file(context, runtime->real_path)->version;
-        stack->cuda = version_prefix(context->arena, version ? version : soname_version(runtime->soname), 2);
+        stack->cuda = version_prefix(
+            context->arena, version ? version : soname_version(soname_of_dll(context->arena, runtime->soname)), 2);
         stack->cuda_shown = runtime;
     } else if (context->target->framework) {
         stack->cuda = context->target->framework->cuda;
@@ -128,10 +129,11 @@ static void find_cuda(const struct rule_context *context, struct stack *stack)
 
 struct stack stack_of(const struct rule_context *context)
 {
-    struct stack stack = {.library = load_find(context->load, "libcuda.so.1"),
+    struct stack stack = {.library =
+                              load_find(context->load, context->load->is_windows ? "nvcuda.dll" : "libcuda.so.1"),
                           .devices = gpu_visible_devices(context->arena, &context->facts->gpu)};
     EACH (request, &context->load->requests)
-        if (!stack.order && str_eq(request->name, "libcuda.so.1"))
+        if (!stack.order && soname_is_cuda_driver(request->name))
             stack.order = request->order;
     if (!stack.library)
         stack.library = stack_object(context, "libcuda.so.1");
@@ -150,7 +152,7 @@ struct finding *stack_finding(const struct rule_context *context, enum finding_k
     struct finding *finding =
         finding_add_failure(context, kind, &request, "%s", str_vformat(context->arena, format, arguments));
     va_end(arguments);
-    if (str_eq(context->target->label, "libcuda.so.1"))
+    if (soname_is_cuda_driver(context->target->label))
         finding_set_loss(finding, "CUDA will not work");
     return finding;
 }

@@ -47,6 +47,7 @@ void offer_other_release(const struct rule_context *context, struct finding *fin
 
 void rule_driver_library(const struct rule_context *context, const struct stack *stack);
 void rule_driver_kernel(const struct rule_context *context, const struct stack *stack);
+void check_windows_devices(const struct rule_context *context, const struct stack *stack);
 void rule_driver_version(const struct rule_context *context, const struct stack *stack);
 void rule_gpu_hidden(const struct rule_context *context, const struct stack *stack);
 void rule_architecture(const struct rule_context *context, const struct stack *stack);
