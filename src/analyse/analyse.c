@@ -12,6 +12,7 @@
 #include "collect/gpu/nvidia/cuda_file.h"
 #include "collect/gpu/vendors.h"
 #include "collect/loader/stale_links.h"
+#include "collect/python/find.h"
 #include "collect/python/interpreter.h"
 #include "collect/python/inventory.h"
 #include "collect/python/others.h"
@@ -170,14 +171,18 @@ static void add_gpu_alone(struct collector *collector, const struct analysis_req
 static bool add_machine(struct collector *collector, const struct analysis_request *request, struct facts *facts)
 {
     bool has_gpu_framework = false;
+    bool has_other_framework = false; /* which the survey checks, as it does any package */
     string_list modules = framework_modules(collector->arena);
     EACH (module, &modules) {
         struct resolved_target *resolved = target_from_module(collector, module, request->python);
         if (!resolved && request->python)
             return false;
-        if (!resolved || resolved->facts.module_missing || is_left_out(request, module) ||
-            !framework_has_model(module, resolved->facts.python))
+        if (!resolved || resolved->facts.module_missing || is_left_out(request, module))
             continue;
+        if (!framework_has_model(module, resolved->facts.python)) {
+            has_other_framework |= python_find_module(collector->host, resolved->facts.python, module) != NULL;
+            continue;
+        }
         resolved->facts.is_named = false;
         resolved->stands_alone = true;
         add_target(collector, request, facts, resolved);
@@ -186,7 +191,7 @@ static bool add_machine(struct collector *collector, const struct analysis_reque
             break;
     }
     facts->gpu.matters = true;
-    facts->found_no_framework = !facts->targets.count;
+    facts->found_no_framework = !facts->targets.count && !has_other_framework;
     if (!has_gpu_framework)
         add_gpu_alone(collector, request, facts);
     return true;

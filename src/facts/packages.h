@@ -67,6 +67,7 @@ struct distribution {
     bool is_target;
     bool raises;                /* its code ends the import with an exception of its own */
     bool is_loaded;             /* some of its native code is */
+    bool is_for_other_machine;  /* its wheel is for another processor than Python's; set only if a load fails so */
     string_list objects;        /* its files that have a part in a fault of the load, by real path */
     string_list failed_imports; /* the modules that its code fails to import */
     string_list lacked_modules; /* those that would lie in it, and that it never had */

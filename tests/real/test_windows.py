@@ -60,8 +60,9 @@ def lay_over(python, folder):
 
 @pytest.fixture
 def python():
+    """Without conda-meta, since there is no conda to run a cure."""
     with private_prefix() as wine:
-        for folder in [*wine.site.glob("numpy*"), wine.site / "bin"]:
+        for folder in [*wine.site.glob("numpy*"), wine.site / "bin", wine.site.parents[1] / "conda-meta"]:
             shutil.rmtree(folder)
         (wine.drive / "scratch").mkdir()
         yield WindowsPython(wine, wine.drive / "scratch")

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from support.pe_files import Pe
+from support.pe_files import X86, Pe
 from support.whyload import commands, evidence
 from support.windows_python import WindowsPython, extension
 
@@ -79,6 +79,14 @@ def test_a_dll_that_is_cut_short(venv):
 def test_a_wheel_for_another_python_is_installed_again(venv):
     venv.install("sample", "1.0", {"sample.cp311-win32.pyd": bytes(Pe())})
     assert "--force-reinstall" in commands(venv.agree("sample").only("python-abi-mismatch"))
+
+
+def test_all_wheels_for_32_bits_are_installed_again(venv):
+    for name, tag in [("sample", "win32"), ("other", "win32"), ("fine", "win_amd64")]:
+        venv.install(name, "1.0", {f"{name}.pyd": bytes(Pe(machine=X86))})
+        venv.put({f"{name}-1.0.dist-info/WHEEL": f"Wheel-Version: 1.0\nTag: cp38-abi3-{tag}\n"})
+    printed = commands(venv.agree("sample").only("wrong-architecture"))
+    assert [f"{name}==1.0" in printed for name in ("sample", "other", "fine")] == [True, True, False]
 
 
 def test_a_checkout_that_is_not_built(venv):

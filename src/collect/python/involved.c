@@ -183,12 +183,30 @@ static void trace_request(struct involvement *involvement, const struct request 
         find_lost_conda_file(involvement, request);
 }
 
+/* They were copied from a 32-bit Python, as a rule all together, and the first that fails hides the rest. */
+static void find_wheels_for_other_machines(struct involvement *involvement)
+{
+    const char *own = involvement->target->python->windows_tag;
+    EACH (installed, &involvement->inventory->all) {
+        const char *wheel = installed->is_shadowed ? NULL : installed_info(involvement->inventory, installed, "WHEEL");
+        const char *tag = wheel ? strstr(wheel, "\nTag:") : NULL;
+        if (str_has(tag, "-win") && !str_has(tag, own))
+            involved_facts(involvement, involve(involvement, installed))->is_for_other_machine = true;
+    }
+}
+
 static void trace_load(struct involvement *involvement)
 {
     const struct load *load = involvement->target->load;
-    EACH (request, &load->requests)
-        if (request_failed(request) && request->need != NEED_NONE)
-            trace_request(involvement, request);
+    bool meets_other_machine = false;
+    EACH (request, &load->requests) {
+        if (!request_failed(request) || request->need == NEED_NONE)
+            continue;
+        trace_request(involvement, request);
+        meets_other_machine |= request_attempt(request, OUTCOME_OTHER_MACHINE) != NULL;
+    }
+    if (meets_other_machine && involvement->target->python->windows_tag)
+        find_wheels_for_other_machines(involvement);
     const struct object *last = NULL;
     EACH (unbound, &load->unbound) {
         if (!unbound_is_fault(unbound) || unbound->need == NEED_NONE || unbound->needer == last)

@@ -104,7 +104,7 @@ void rule_import_errors(const struct rule_context *context)
         if (finding->targets.count != 1 || finding->targets.items[0] != context->target->label)
             break;
         cite_route(context, finding);
-        advise_mended_release(context, finding);
+        advise_windows_wheels(context, finding);
     }
     if (context->target->python && context->target->python->base_is_gone)
         explain_lost_base(context);

@@ -13,8 +13,8 @@ void explain_lacking_name(const struct rule_context *context, const struct impor
 void rule_import_errors(const struct rule_context *context);
 
 /* windows.c */
-/* If the finding is of a DLL that a release is known to lack, the next release becomes its first fix. */
-void advise_mended_release(const struct rule_context *context, struct finding *finding);
+/* Where other wheels cure a finding of the loader's, they become its first fix. */
+void advise_windows_wheels(const struct rule_context *context, struct finding *finding);
 void explain_lost_base(const struct rule_context *context);
 /* Of an embedded Python that does not find a module. */
 void cite_path_file(const struct rule_context *context, struct finding *finding);

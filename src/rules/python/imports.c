@@ -131,6 +131,30 @@ static struct finding *start_finding(const struct rule_context *context, const s
                        fault->name, python->program);
 }
 
+static void advise_for_fault(const struct rule_context *context, struct finding *finding,
+                             const struct import_fault *fault)
+{
+    struct arena *arena = context->arena;
+    const struct target *target = context->target;
+    if (target->remedy)
+        offer_remedy(context, finding);
+    if (target->remedy && target->remedy->folders.count && str_ends(list_last(&target->remedy->folders), "-packages"))
+        evidence_add(arena, &finding->evidence, EVIDENCE_AVOID,
+                     "keeping that PYTHONPATH for other work: all its packages come before the interpreter's own");
+    if (context->facts->log_context && fault->elsewhere.count)
+        fix_add_advice(context, finding, "run the Python that it was installed for, or put its folder on PYTHONPATH");
+    if (fault->other_build)
+        advise_own_wheel(context, finding, fault);
+    else if (!advise_module_package(context, finding, fault->name))
+        advise_installing(context, finding, fault);
+    if (!fault->importer && str_ends(target->label, ".py"))
+        fix_add_question(context, finding, "for a file, leave out -m",
+                         command_of(arena, "whyload check", target->label));
+    if (!fault->other_build && !fault->elsewhere.count && !context->facts->log_context)
+        fix_add_advice(context, finding,
+                       "if it is in another environment or folder, name that with --python or --search");
+}
+
 static void explain_fault(const struct rule_context *context, const struct import_fault *fault)
 {
     struct arena *arena = context->arena;
@@ -166,23 +190,7 @@ static void explain_fault(const struct rule_context *context, const struct impor
     if (target->other_pip)
         evidence_add(arena, &finding->evidence, EVIDENCE_NOTE, "the pip on PATH belongs to another interpreter: %s",
                      target->other_pip);
-    if (target->remedy)
-        offer_remedy(context, finding);
-    if (target->remedy && target->remedy->folders.count && str_ends(list_last(&target->remedy->folders), "-packages"))
-        evidence_add(arena, &finding->evidence, EVIDENCE_AVOID,
-                     "keeping that PYTHONPATH for other work: all its packages come before the interpreter's own");
-    if (context->facts->log_context && fault->elsewhere.count)
-        fix_add_advice(context, finding, "run the Python that it was installed for, or put its folder on PYTHONPATH");
-    if (fault->other_build)
-        advise_own_wheel(context, finding, fault);
-    else if (!advise_module_package(context, finding, fault->name))
-        advise_installing(context, finding, fault);
-    if (!fault->importer && str_ends(target->label, ".py"))
-        fix_add_question(context, finding, "for a file, leave out -m",
-                         command_of(arena, "whyload check", target->label));
-    if (!fault->other_build && !fault->elsewhere.count && !context->facts->log_context)
-        fix_add_advice(context, finding,
-                       "if it is in another environment or folder, name that with --python or --search");
+    advise_for_fault(context, finding, fault);
 }
 
 void rule_imports(const struct rule_context *context)

@@ -16,19 +16,20 @@ static bool names_library(const struct finding *finding, const char *name)
     return false;
 }
 
-static void put_last_fix_first(struct finding *finding)
+/* If one has been added since there were that many. */
+static void put_new_fix_first(struct finding *finding, size_t before)
 {
+    if (finding->fixes.count == before)
+        return;
     const struct fix *last = list_last(&finding->fixes);
     for (size_t i = finding->fixes.count - 1; i > 0; i--)
         finding->fixes.items[i] = finding->fixes.items[i - 1];
     finding->fixes.items[0] = last;
 }
 
-void advise_mended_release(const struct rule_context *context, struct finding *finding)
+static void advise_mended_release(const struct rule_context *context, struct finding *finding)
 {
     struct arena *arena = context->arena;
-    if (!context->target->packages || !context->load->is_windows || !kind_traits(finding->kind)->is_not_found)
-        return;
     table rows = table_parse(arena, data_wheels_lacking);
     EACH (distribution, &context->target->packages->distributions) {
         const struct package *package = &distribution->package;
@@ -42,10 +43,31 @@ void advise_mended_release(const struct rule_context *context, struct finding *f
                                str_format(arena, "install %s %s: the wheel of %s was published without that DLL",
                                           package->name, row_get(row, "mended"), row_get(row, "version")),
                                str_format(arena, "%s==%s%s", package->name, row_get(row, "mended"), build));
-            if (finding->fixes.count > before)
-                put_last_fix_first(finding);
+            put_new_fix_first(finding, before);
         }
     }
+}
+
+static void advise_own_machine(const struct rule_context *context, struct finding *finding)
+{
+    package_plan plan = {0};
+    EACH (distribution, &context->target->packages->distributions)
+        if (distribution->is_for_other_machine)
+            plan_restoring(context, &plan, distribution);
+    size_t before = finding->fixes.count;
+    if (plan.count)
+        fix_add_plan(context, finding, "install the same releases again, in the wheels for this Python", &plan);
+    put_new_fix_first(finding, before);
+}
+
+void advise_windows_wheels(const struct rule_context *context, struct finding *finding)
+{
+    if (!context->target->packages || !context->load->is_windows)
+        return;
+    if (kind_traits(finding->kind)->is_not_found)
+        advise_mended_release(context, finding);
+    else if (finding->kind == FINDING_WRONG_ARCHITECTURE)
+        advise_own_machine(context, finding);
 }
 
 /* The launcher then prints "No Python at". */

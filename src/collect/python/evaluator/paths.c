@@ -46,7 +46,7 @@ bool path_is_library(const struct evaluator *ev, const char *path)
 /* pathlib drops empty parts and single dots. */
 struct value value_path(struct evaluator *ev, const char *text)
 {
-    if (value_text(text).type == VALUE_UNKNOWN)
+    if (!text || value_text(text).type == VALUE_UNKNOWN)
         return UNKNOWN;
     const char *slash = on_windows(ev) ? "\\" : "/";
     size_t drive = drive_length(ev, text);
