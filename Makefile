@@ -102,7 +102,8 @@ lint: tools
 	printf '%s\n' $(filter-out $(WINDOWS_ONLY),$(filter %.c,$(C_FILES))) | xargs -P "$$(nproc)" -I{} \
 		sh tests/setup/tidy.sh '$(CACHE)' {} $(LANGUAGE) $(WARNINGS) -Wno-missing-prototypes
 	printf '%s\n' $(filter $(WINDOWS_ONLY),$(ALL_SOURCES)) | xargs -P "$$(nproc)" -I{} \
-		sh tests/setup/tidy.sh '$(CACHE)' {} --target=x86_64-w64-mingw32 $(WINDOWS_LANGUAGE) $(WARNINGS)
+		sh tests/setup/tidy.sh '$(CACHE)' {} --target=x86_64-w64-mingw32 $(WINDOWS_LANGUAGE) $(WARNINGS) \
+		-Wno-ignored-attributes
 	$(VENV)/bin/ruff check --no-cache .
 	$(VENV)/bin/ruff format --no-cache --check .
 	$(VENV)/bin/mypy --cache-dir $(BUILD)/mypy
