@@ -57,8 +57,9 @@ class WindowsPython:
         self.put({f"{name.replace('-', '_')}-{version}.dist-info/INSTALLER": "pip\n"})
 
     def run(self, *command: str | Path, env: dict[str, str] | None = None) -> Done:
+        """pip takes many minutes to replace PyTorch under Wine."""
         own = {"WINEPATH" if name == "PATH" else name: value for name, value in self.env.items()}
-        return self.wine.run(*command, env=own | (env or {}))
+        return self.wine.run(*command, env=own | (env or {}), timeout=3600)
 
     def python(self, code: str) -> Done:
         return self.run(self.program, "-X", "utf8", "-c", code)

@@ -123,6 +123,15 @@ def test_torch_that_lacks_openmp(venv, build, index):
     assert index in finding["fixes"][0]["commands"][-1]
 
 
+@pytest.mark.by_microsofts_documents
+def test_torchvision_cannot_do_without_its_operators(venv):
+    install_torch(venv, "2.9.0")
+    files = {"__init__.py": "import torch\nfrom . import _meta_registrations", "_meta_registrations.py": ""}
+    files["_C.pyd"] = bytes(Pe({"c10.dll": [SYMBOL]}))
+    venv.install("torchvision", "0.19.0", {f"torchvision/{name}": content for name, content in files.items()})
+    venv.check("-m", "torchvision").only("package-mismatch")
+
+
 def test_a_torch_for_the_cpu_beside_a_gpu(venv):
     install_torch(venv, "2.9.0")
     venv.install("torchaudio", "2.9.0", {"torchaudio.py": ""})

@@ -26,8 +26,13 @@ static void open_files(struct evaluator *ev, const struct py_module *top, const 
             return;
         pattern = str_format(ev->arena, "%s%s.so", str_until(ev->arena, pattern, "$"), platform);
     }
+    if (on_windows(ev)) {
+        pattern = str_format(ev->arena, "%.*s.pyd", (int)(strlen(pattern) - strlen(".so")), pattern);
+        failure->dll_flags = dlopen_import_flags(ev->dl);
+    }
     string_list paths = host_glob(ev->host, path_join(ev->arena, top->spot.folders.items[0], pattern));
-    struct dlopen_call call = {.names = paths, .need = NEED_NONE, .binds_now = true, .may_fail = true};
+    struct dlopen_call call = {
+        .names = paths, .need = NEED_NONE, .flags = failure->dll_flags, .binds_now = true, .may_fail = true};
     const struct object *program = process_facts(ev->dl->process)->program;
     if (paths.count && !process_dlopen(ev->dl->process, program, &call))
         failure->name = list_last(&paths);
@@ -53,13 +58,12 @@ static void open_row(struct evaluator *ev, const struct row *row, const struct p
 
 void late_loads_open(struct evaluator *ev)
 {
-    if (on_windows(ev)) /* the rows name Linux's libraries */
-        return;
     table rows = table_parse(ev->arena, data_python_loads);
     EACH (row, &rows) {
         const struct py_module *module = map_get(&ev->modules, row_get(row, "module"));
         /* Another package may import it only in case it is wanted. */
-        if (module && module->state == MODULE_DONE && !module_is_optional(module))
+        if (module && (!on_windows(ev) || str_ends(row_get(row, "files"), ".so")) && module->state == MODULE_DONE &&
+            !module_is_optional(module))
             open_row(ev, row, module);
     }
 }
