@@ -2,6 +2,7 @@
 
 import resource
 import statistics
+import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -19,10 +20,12 @@ def cpu_seconds(command: Command) -> float:
 
 
 def twins(scratch: Path) -> Iterator[Row]:
-    prefix = prefix_of(real_rocm.JAX)
-    standin_rocm.make(prefix, scratch)
-    env = {"HOME": str(scratch), "LD_LIBRARY_PATH": str(scratch)}
-    for_rocm = whyload("check", "-m", "jax", "--python", prefix / "bin/python", "--gpu", "MI250", env=env)
+    """The stand-ins lie on the plugin's own search path, as NVIDIA's wheels do for its twin."""
+    prefix = scratch / "environment"
+    subprocess.run(["cp", "-al", prefix_of(real_rocm.JAX), prefix], check=True)
+    standin_rocm.make(prefix, next(prefix.glob("lib/*/site-packages")) / "rocm/lib")
+    words = ["check", "-m", "jax", "--python", str(prefix / "bin/python"), "--gpu", "MI250"]
+    for_rocm = whyload(*words, env={"HOME": str(scratch)})
     for_cuda = check(prefix_of(real_builds.JAX), "jax", scratch)
     rounds = [(cpu_seconds(for_rocm), cpu_seconds(for_cuda)) for _ in range(31)]
     ours, twin = map(statistics.median, zip(*rounds, strict=True))

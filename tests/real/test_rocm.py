@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from setup.real_builds import TORCH
-from setup.real_rocm import BUILDS, CUPY, JAX_6, MIGRAPHX, ONNXRUNTIME, TENSORFLOW
+from setup.real_rocm import BUILDS, CUPY, JAX, JAX_6, ONNXRUNTIME, TENSORFLOW
 from support import standin_rocm
 from support.bundles import targets_by_clang, targets_by_whyload
 from support.sandbox import for_builds
@@ -66,7 +66,7 @@ def test_a_gpu_that_it_has_no_code_for(build, tmp_path, gpu, severity, command):
     assert commands(finding).split("\n")[0] == command
 
 
-@for_builds(*(each for each in BUILDS if each != MIGRAPHX))
+@for_builds(JAX, JAX_6, CUPY, ONNXRUNTIME)
 def test_the_targets_agree_with_clang(build, tmp_path):
     found = {path: targets_by_whyload(path) for path in standin_rocm.hip_users(build.prefix)}
     assert any(found.values())
