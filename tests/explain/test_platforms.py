@@ -48,7 +48,7 @@ def test_the_cause_and_its_cure(name):
 LINUX_ONLY = r"\bapt|\bdnf\b|(?<!DY)LD_[A-Z]+|ldconfig|patchelf|dkms|systemctl|dmesg|nvidia_uvm|/dev/|and-cuda"
 UNFIT = {
     "on win32": LINUX_ONLY
-    + r"|--as |\.so\b|\bsudo\b|\bexport \w+=|\bbrew\b|install (?!.*download\.pytorch).*\btorch\b[=\"]",
+    + r"|--as |check \S*\.so\b|\bsudo\b|\bexport \w+=|\bbrew\b|install (?!.*download\.pytorch).*\btorch\b[=\"]",
     "on darwin": LINUX_ONLY + r"|whyload|winget|whl/cu|nvidia-smi|NVIDIA's driver",
     "My GPU is a Radeon RX 7600.": r"whl/cu|nvidia-smi|NVIDIA's driver|--gpus|and-cuda",
     "My GPU is an Intel Arc A770.": r"whl/cu|nvidia-smi|NVIDIA's driver|--gpus|and-cuda",

@@ -332,6 +332,8 @@ string_list question_for_platform(const struct rule_context *context, const stru
     const char *words = "{list-packages}";
     if (is_about_driver)
         words = "nvidia-smi";
+    else if (platform->os == OS_WINDOWS && str_has(name, ".so")) /* a message that names no file gets Linux's name */
+        words = "whyload check";
     else if (name)
         words = platform->os == OS_WINDOWS ? "whyload check {name}" : "mdfind -name {name}";
     return command_for_match(context, words, &about);
