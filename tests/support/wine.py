@@ -72,7 +72,7 @@ class Wine:
         """A Path becomes its Windows spelling. The status is the low byte of the program's."""
         words = [self.path(word) if isinstance(word, Path) else word for word in command]
         usual: dict[str, Any] = {"cwd": self.drive, "timeout": 300} | ({} if "stdin" in options else {"input": ""})
-        settings = usual | {"capture_output": True, "encoding": "utf-8", "errors": "replace"} | options
+        settings: dict[str, Any] = usual | {"capture_output": True, "encoding": "utf-8", "errors": "replace"} | options
         return subprocess.run([LOADER, *words], env=self.environment(env), check=False, **settings)
 
     def python(self, *arguments: str | Path, env: dict[str, str] | None = None, **options: Any) -> Done:
