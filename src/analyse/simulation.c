@@ -1,6 +1,7 @@
 #include "analyse/simulation.h"
 
 #include "base/path.h"
+#include "base/windows_words.h"
 #include "collect/gpu/nvidia/xla.h"
 #include "collect/loader/ld_so_conf.h"
 
@@ -97,6 +98,8 @@ static bool apply(struct changes *changes, const struct action *action)
         return make_link(changes, action);
     case ACTION_SET_ASIDE:
         note_write(changes, action->subject);
+        if (host_is_windows(host))
+            host_imagine_copy(host, windows_unused_path(host->arena, action->subject), action->subject);
         host_imagine_gone(host, action->subject);
         return true;
     case ACTION_REGISTER:
@@ -107,9 +110,9 @@ static bool apply(struct changes *changes, const struct action *action)
     case ACTION_USE_LOADER:
         changes->collector.options.loader = action->subject;
         return true;
-    case ACTION_ADD_DLL_FOLDER:
+    case ACTION_ADD_DLL_FOLDER: /* the loader joins them into a list like PATH */
         list_add_all(host->arena, &changes->collector.options.dll_folders, &action->values);
-        return true;
+        return !strchr(strings_join(host->arena, &action->values, ""), ';');
     case ACTION_INSTALL:
     case ACTION_ASK:
     case ACTION_REPAIR:

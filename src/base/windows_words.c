@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/escape.h"
 #include "base/letter_case.h"
+#include "base/path.h"
 
 static const char *printable(struct arena *arena, const char *text)
 {
@@ -117,4 +118,9 @@ const char *windows_inert(struct arena *arena, const char *word)
         if ((unsigned char)*at < ' ' || (unsigned char)*at > '~' || strchr("\"$%!`", *at))
             *at = '?';
     return inert;
+}
+
+const char *windows_unused_path(struct arena *arena, const char *path)
+{
+    return path_join(arena, path_folder(arena, path), str_format(arena, "unused-%s", path_name(path)));
 }

@@ -9,6 +9,8 @@ const char *powershell_string(struct arena *arena, const char *text);
 const char *windows_word(struct arena *arena, enum shell_dialect shell, const char *word);
 /* A line that starts a program with these very arguments. */
 const char *windows_command_line(struct arena *arena, enum shell_dialect shell, const string_list *words);
+/* The new path of a DLL that is set aside. */
+const char *windows_unused_path(struct arena *arena, const char *path);
 /* Text for cmd outside quotes, where "%" can be escaped. */
 const char *cmd_with_carets(struct arena *arena, const char *text);
 /* For a user who may have either shell. What the two would not both take in double quotes becomes "?". */

@@ -7,6 +7,11 @@
 struct dialogue dialogue_new(struct arena *arena, const struct options *options)
 {
     struct analysis *nothing = arena_alloc(arena, sizeof *nothing);
+    struct host own; /* commands are quoted for its shell */
+    host_open(&own, arena, NULL);
+    nothing->facts.system.os = own.os->id;
+    nothing->facts.system.shell = host_shell(&own);
+    host_close(&own);
     return (struct dialogue){.arena = arena,
                              .options = options,
                              .report = report_for(arena, options, nothing, STANDARD_OUTPUT),

@@ -2,8 +2,19 @@
 #include "host/own.h"
 #include "trace/run.h"
 
-static const char *mistake_in(const struct options *options)
+static bool is_windows_drive(struct arena *arena, const char *root)
 {
+    struct host host;
+    if (host_open(&host, arena, root) != 0)
+        return false;
+    host_close(&host);
+    return host_is_windows(&host);
+}
+
+static const char *mistake_in(struct arena *arena, const struct options *options)
+{
+    if (options->root && is_windows_drive(arena, options->root))
+        return "fix changes nothing under --root; run whyload.exe on that Windows";
     if (options->root)
         return "fix changes nothing under --root; run it inside the image, as in a Dockerfile's RUN";
     if (options->pid)
@@ -25,6 +36,7 @@ static enum status recover(struct fixing *fixing)
                      store_last(store, true)->number);
     while (!fixing->options->is_dry_run && store_last(store, true)) {
         enum status status = lock_store(store);
+        fixing_release_files(fixing);
         struct journal *journal = store_last(store, true);
         if (status == STATUS_FINE && journal)
             status = take_back(&fixing->dialogue, store, journal, &(struct undoing){.asks = true});
@@ -126,12 +138,20 @@ enum status fixing_ask_to_begin(struct fixing *fixing, struct journal *journal, 
     return STATUS_FINE;
 }
 
+void fixing_release_files(struct fixing *fixing)
+{
+    EACH (host, &fixing->hosts)
+        if (host_is_windows(host))
+            host_close(host);
+}
+
 static enum status apply(struct fixing *fixing)
 {
     bool may_begin = false;
     enum status status = fixing_ask_to_begin(fixing, &fixing->plan.journal, &may_begin);
     if (!may_begin)
         return status;
+    fixing_release_files(fixing);
     const char *problem = store_apply(&fixing->store, &fixing->plan.journal);
     fixing->is_applied = !problem;
     return problem ? usage_error(fixing->arena, "%s", problem) : STATUS_FINE;
@@ -208,7 +228,7 @@ enum status command_fix(struct arena *arena, struct options *options)
                                              .changes_system = options->changes_system,
                                              .kernel = options->kernel,
                                              .unit = options->unit};
-    const char *problem = mistake_in(options);
+    const char *problem = mistake_in(arena, options);
     problem = problem ? problem : store_open(arena, options->changes_system, &fixing.store);
     if (problem)
         return usage_error(arena, "%s", problem);

@@ -66,7 +66,7 @@ static void show_round(struct fixing *fixing, struct host *host)
     string_list commands = {0};
     EACH (task, &installing->plan.tasks)
         EACH (command, &task->install->commands)
-            list_add(arena, &commands, command_line(arena, command));
+            list_add(arena, &commands, command_line_for(&dialogue->report, command));
     list_add_all(arena, &installing->commands, &commands);
     dialogue_say(dialogue, "plan:", "%s",
                  installing->rounds ? "that was not all; go on, or the repair is rolled back" : "change packages");
@@ -92,12 +92,13 @@ static enum status run_round(struct fixing *fixing)
 {
     struct installing *installing = &fixing->installing;
     baseline_add_round(fixing->arena, &installing->baseline, &fixing->plan, &installing->plan);
+    fixing_release_files(fixing);
     EACH (task, &installing->plan.tasks) {
         const char *problem = installing_prepare(&fixing->store, &installing->journal, task);
         if (problem)
             return give_up(fixing, problem);
         EACH (command, &task->install->commands) {
-            dialogue_say(&fixing->dialogue, "running:", "%s", command_line(fixing->arena, command));
+            dialogue_say(&fixing->dialogue, "running:", "%s", command_line_for(&fixing->dialogue.report, command));
             if (dialogue_show(&fixing->dialogue) != STATUS_FINE)
                 return give_up(fixing, "the report cannot be written");
             problem = installing_run(&fixing->store, &installing->journal, task, command);
@@ -137,6 +138,7 @@ static enum status finish(struct fixing *fixing)
     const char *why = baseline_check_cure(fixing->arena, &installing->baseline, &fixing->plan);
     if (why)
         return roll_back_uncured(fixing, why);
+    fixing_release_files(fixing);
     const char *problem = installing_settle(&fixing->store, journal, &installing->changed_modules);
     if (problem)
         return give_up(fixing, problem);

@@ -17,6 +17,7 @@ enum status fixing_roll_back(struct fixing *fixing, const char *why)
     evidence_add(fixing->arena, &fixing->run_notes, EVIDENCE_WHY, "%s", why);
     fixing->was_rolled_back = true;
     fixing->result = has_installs ? fixing->installing.before : fixing->plan.before;
+    fixing_release_files(fixing);
     enum status status = lock_store(&fixing->store);
     struct journal *ours = NULL; /* the lock was released, so it may have been undone */
     EACH (journal, &fixing->store.journals)
@@ -51,7 +52,8 @@ static string_list command_with_repair(const struct fixing *fixing, struct host 
     const struct plan *plan = &fixing->plan;
     string_list command = fixing->options->command;
     command.items = arena_copy(fixing->arena, command.items, command.count * sizeof *command.items);
-    const char *program = strchr(command.items[0], '/') ? command.items[0] : host_which(host, command.items[0]);
+    const char *program =
+        host_names_path(host, command.items[0]) ? command.items[0] : host_which(host, command.items[0]);
     if (program && str_eq(host_in_real_folder(host, program), plan->launched))
         command.items[0] = plan->journal.hook;
     else if (plan->at_launch.count || fixing->options->kernel || fixing->options->unit)
@@ -85,7 +87,7 @@ static const char *line_with(const struct host *host, const string_list *names, 
     EACH (name, names)
         if (host_getenv(host, name))
             buffer_format(&line, "%s=%s ", name, escape_for_shell(host->arena, host_getenv(host, name)));
-    buffer_add(&line, command_line(host->arena, command));
+    buffer_add(&line, command_line_in(host->arena, host_shell(host), command));
     return line.text;
 }
 

@@ -32,12 +32,15 @@ struct fixing {
     bool failed_to_load; /* that command, whose findings are then the result */
     bool must_plan_again;
     bool was_rolled_back;
-    LIST(struct host *) hosts; /* open until the end, since findings point into their files */
+    LIST(struct host *) hosts; /* on Linux open until the end, since findings point into their files */
 };
 
 typedef enum status fixing_step(struct fixing *fixing, struct host *host);
 /* Each step reads the disk again. */
 enum status fixing_in_situation(struct fixing *fixing, fixing_step *step);
+/* Before a change: Windows does not let a file be deleted or replaced while we have it mapped. The facts stay valid
+ * there, but nothing more may be asked of a host that was open. */
+void fixing_release_files(struct fixing *fixing);
 /* Plans the links and launchers. Returns null, or a usage error. */
 const char *fixing_plan(struct fixing *fixing, struct host *host);
 void fixing_show_plan(struct fixing *fixing);

@@ -18,7 +18,7 @@ static enum status list_repairs(struct dialogue *dialogue, const struct store st
     struct json *top = new_object(dialogue->arena);
     for (size_t i = 0; i < STORES; i++) {
         json_add(dialogue->arena, top, i == OWN ? "repairs" : "system_repairs",
-                 json_of_journals(dialogue->arena, &stores[i].journals));
+                 json_of_journals(&dialogue->report, &stores[i].journals));
         if (i == SYSTEMS && stores[i].journals.count)
             dialogue_say(dialogue, "system:", "root can undo these with `whyload undo --system`");
         report_journals(&dialogue->report, &dialogue->text, &stores[i].journals);
@@ -57,13 +57,15 @@ static enum status forget(struct dialogue *dialogue, const struct store *store, 
     if (consent != CONSENT_GIVEN)
         return status_of_refusal(dialogue, consent);
     uint64_t held = installs_bytes_held(&journal->installs);
-    const char *problem = store_forget(store, journal);
+    const char *problem = store_forget(store, journal, notes);
     if (problem)
         return usage_error(store->arena, "%s", problem);
+    evidence_list left = *notes;
     evidence_add(store->arena, notes, EVIDENCE_WARNING, "the journal of repair %u was removed, %s", journal->number,
                  held ? str_format(store->arena, "with %s of old files", words_for_size(store->arena, held))
                       : "and nothing else");
     dialogue_say(dialogue, "forgotten:", "%s", list_last(notes)->text);
+    report_notes(&dialogue->report, &dialogue->text, &left);
     return STATUS_FINE;
 }
 

@@ -10,6 +10,10 @@
 
 const char *journals_folder(const struct host *host, bool of_system)
 {
+    if (host_is_windows(host)) {
+        const char *data = of_system ? NULL : host_getenv(host, "LOCALAPPDATA");
+        return data && path_is_windows(data) ? path_join(host->arena, data, "whyload") : NULL;
+    }
     const char *state = host_getenv(host, "XDG_STATE_HOME");
     const char *home = host_getenv(host, "HOME");
     if (of_system)
@@ -37,6 +41,17 @@ static struct journal *journal_named(struct arena *arena, const char *name)
     return str_eq(journal_file_name(arena, journal), name) ? journal : NULL;
 }
 
+/* The other system would take its paths for relative ones. */
+static bool is_of_other_system(const struct host *host, const struct journal *journal)
+{
+    bool differs = false;
+    EACH (change, &journal->changes)
+        differs |= path_is_windows(change->path) != host_is_windows(host);
+    EACH (install, &journal->installs)
+        differs |= (install->prefix && path_is_windows(install->prefix)) != host_is_windows(host);
+    return differs;
+}
+
 journal_list journals_read(struct host *host, const char *folder)
 {
     journal_list journals = {0};
@@ -49,6 +64,10 @@ journal_list journals_read(struct host *host, const char *folder)
         journal->path = host_in_real_folder(host, path_join(host->arena, folder, name));
         struct bytes file = host_read_bytes(host, journal->path);
         journal_parse(host->arena, file.data ? text_decode(host->arena, file) : NULL, journal);
+        if (is_of_other_system(host, journal)) {
+            journal->problem = "was written on another operating system";
+            journal->changes.count = journal->installs.count = 0;
+        }
         EACH (change, &journal->changes)
             if (change->is_masked)
                 change_unmask(host->arena, change, host_read_text(host, change->path));

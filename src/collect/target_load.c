@@ -71,6 +71,20 @@ static struct host *host_for(const struct collector *collector, const struct res
     return host;
 }
 
+/* What Python on Windows does to the search as it starts. */
+static void run_site(struct dlopen_context *dl, const struct python *python)
+{
+    EACH (folder, &python->dll_folders)
+        process_add_dll_directory(dl->process, folder);
+    if (!python->path_start)
+        return;
+    const char *rest = host_getenv(dl->host, "PATH");
+    const char *path = str_format(dl->arena, "%s%s", python->path_start, rest ? rest : "");
+    dl->host = host_fork(dl->host);
+    host_setenv(dl->host, "PATH", path);
+    process_setenv(dl->process, "PATH", path);
+}
+
 static struct dlopen_context run_once(const struct collector *collector, const struct resolved_target *resolved,
                                       struct imports *imports, const char *patient_with)
 {
@@ -95,8 +109,7 @@ static struct dlopen_context run_once(const struct collector *collector, const s
     }
     const struct python *python = dl.python ? dl.python : resolved->host_python;
     if (python)
-        EACH (folder, &python->dll_folders)
-            process_add_dll_directory(process, folder);
+        run_site(&dl, python);
     if (resolved->program && resolved->library)
         open_in_host(collector, resolved, process);
     if (resolved->installation)

@@ -24,6 +24,7 @@ struct python {
     const char *path_file;   /* the ._pth file of an embedded Python, which then ignores PYTHONPATH; or null */
     bool lacks_site;         /* that file does not say `import site` */
     string_list dll_folders; /* that it adds to the search for DLLs as it starts */
+    const char *path_start;  /* the folders that its .pth files put in front of PATH, or null */
     struct python_management management;
     struct map mapped; /* top-level name -> path, from editable installs or the interpreter's answer */
     bool is_free_threaded;

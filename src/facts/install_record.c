@@ -1,5 +1,7 @@
 #include "facts/install_record.h"
 
+#include "base/path.h"
+
 #include <ctype.h>
 
 struct json *installs_to_json(struct arena *arena, const install_records *installs)
@@ -54,8 +56,8 @@ bool installs_from_json(struct arena *arena, const struct json *array, install_r
         const struct json *packages = json_member(item, "packages", JSON_ARRAY);
         const char *database = json_member_string(item, "database");
         install->database = database ? database : "dpkg";
-        bool is_placed = str_starts(install->prefix, "/") && str_starts(install->kept, KEPT_FOLDER_START) &&
-                         !strchr(install->kept, '/');
+        bool is_placed = install->prefix && path_is_absolute(install->prefix) &&
+                         str_starts(install->kept, KEPT_FOLDER_START) && !strpbrk(install->kept, "/\\:");
         if ((install->prefix && !is_placed) || !packages || !read_packages(arena, packages, install))
             return false;
         list_add(arena, installs, install);

@@ -1,6 +1,7 @@
 #include "facts/journal.h"
 
 #include "base/json.h"
+#include "base/path.h"
 #include "base/secrets.h"
 #include "facts/amd_gpu.h"
 
@@ -113,7 +114,7 @@ static bool read_changes(struct arena *arena, const struct json *items, change_l
         struct change *change = NEW(arena, struct change, .path = json_member_string(item, "path"),
                                     .by_ldconfig = json_member_is_true(item, "by_ldconfig"),
                                     .is_masked = json_member_is_true(item, "masked"));
-        if (!str_starts(change->path, "/") ||
+        if (!change->path || !path_is_absolute(change->path) ||
             !read_state(arena, json_member(item, "before", JSON_OBJECT), &change->before) ||
             !read_state(arena, json_member(item, "after", JSON_OBJECT), &change->after))
             return false;

@@ -256,6 +256,13 @@ void host_imagine_folder(struct host *host, const char *path)
     imagine(host, path, (struct node){.mode = MODE_FOLDER | 0755});
 }
 
+void host_imagine_copy(struct host *host, const char *path, const char *original)
+{
+    const struct node *node = host_find(host, original).node;
+    if (node)
+        imagine(host, path, *node);
+}
+
 void host_imagine_gone(struct host *host, const char *path)
 {
     imagine(host, path, (struct node){.error = ENOENT});

@@ -77,4 +77,6 @@ const char *host_barrier_for(struct host *host, const char *real_path, user_id u
 /* These add to the overlay: they change what this host and its later forks see, and nothing on disk. */
 void host_imagine_link(struct host *host, const char *path, const char *target);
 void host_imagine_folder(struct host *host, const char *path);
+/* It can be found, but not read. */
+void host_imagine_copy(struct host *host, const char *path, const char *original);
 void host_imagine_gone(struct host *host, const char *path);

@@ -17,7 +17,7 @@ int host_read_room(const char *folder, struct room *room);
 /* False too if either cannot be read. */
 bool host_same_content(const char *path, const char *other);
 
-/* Gives a file a second name. */
+/* Gives a file a second name. Windows refuses one that is read-only or in use. */
 int host_link_file(const char *from, const char *to);
 /* With its mode, owner, time and attributes. `to` must not exist. */
 int host_copy_file(struct arena *arena, const char *from, const char *to);

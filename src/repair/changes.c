@@ -1,6 +1,7 @@
 #include "repair/changes.h"
 
 #include "base/path.h"
+#include "base/windows_words.h"
 #include "host/find.h"
 #include "host/write.h"
 
@@ -65,6 +66,18 @@ static void register_folders(struct builder *builder, const struct action *actio
     write_file(builder, change, text, 0644);
 }
 
+/* On Windows the file gets the name that the report advises, so that its package does not count as damaged. The copy
+ * comes first. */
+static void set_aside(struct builder *builder, const char *path)
+{
+    struct host *host = builder->host;
+    struct change *copy = host_is_windows(host) ? change_at(builder, windows_unused_path(host->arena, path)) : NULL;
+    struct change *change = change_at(builder, path);
+    if (copy)
+        copy->after = change->before;
+    change->after = (struct file_state){.kind = STATE_NOTHING};
+}
+
 static void add_action(struct builder *builder, const struct action *action)
 {
     if (action->kind == ACTION_MAKE_FOLDER)
@@ -72,7 +85,7 @@ static void add_action(struct builder *builder, const struct action *action)
     else if (action->kind == ACTION_LINK)
         change_at(builder, action->subject)->after = state_of_text(STATE_LINK, action->values.items[0], 0777);
     else if (action->kind == ACTION_SET_ASIDE)
-        change_at(builder, action->subject)->after = (struct file_state){.kind = STATE_NOTHING};
+        set_aside(builder, action->subject);
     else if (action->kind == ACTION_REGISTER)
         register_folders(builder, action);
 }

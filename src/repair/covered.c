@@ -112,7 +112,7 @@ static const struct fix *covering_in(struct host *host, const struct analysis_re
 const struct fix *repair_covering(struct host *host, const struct analysis_request *analysis_request,
                                   const struct env_hook *own, const struct finding *finding)
 {
-    if (!own->kind)
+    if (!own->kind || own->kind == ENV_HOOK_PTH) /* which applies however Python is started */
         return NULL;
     const struct fix *fix = covering_in(host, analysis_request, own, finding, false);
     return fix ? fix : covering_in(host, analysis_request, own, finding, true);

@@ -46,6 +46,8 @@ struct env_hook env_hook_of_targets(struct host *host, const struct facts *facts
     if (!program)
         return (struct env_hook){.kind = ENV_HOOK_NONE};
     const struct python *python = facts->targets.items[0]->python;
+    if (host_is_windows(host))
+        return env_hook_of_windows(host, python);
     const char *prefix = python && python->conda ? host_real_path(host, python->prefix) : NULL;
     const char *script = prefix ? path_join(host->arena, prefix, "etc/conda/activate.d/whyload.sh") : NULL;
     if (script && !policy_check_write(host, script))
@@ -84,7 +86,7 @@ const struct action *env_hook_adapt(struct host *host, const struct env_hook *ho
 {
     const char *name = setting->subject;
     bool sets_whole = hook->kind == ENV_HOOK_KERNEL || hook->kind == ENV_HOOK_UNIT;
-    if (strings_have(&hook->own, name))
+    if (strings_have(&hook->own, name) || hook->kind == ENV_HOOK_PTH)
         return setting;
     struct action *adapted = NEW(host->arena, struct action, .kind = setting->kind, .subject = name);
     add_entries(host, adapted, &setting->values);
@@ -131,7 +133,10 @@ env_hook_file_list env_hook_files(struct host *host, const struct env_hook *hook
     EACH (action, actions)
         loader = action->kind == ACTION_USE_LOADER ? action->subject : loader;
     env_hook_file_list files = {0};
-    if (!settings.count && !loader)
+    const char *pth = hook->kind == ENV_HOOK_PTH ? pth_with(arena, hook, actions) : NULL;
+    if (pth)
+        add_file(arena, &files, hook->path, pth, 0644);
+    if (pth || (!settings.count && !loader))
         return files;
     if (hook->kind == ENV_HOOK_CONDA) {
         add_file(arena, &files, path_join(arena, hook->subject, "etc/conda/deactivate.d/whyload.sh"),

@@ -6,14 +6,16 @@
 #include "facts/journal.h"
 #include "host/host.h"
 
-enum env_hook_kind { ENV_HOOK_NONE, ENV_HOOK_CONDA, ENV_HOOK_KERNEL, ENV_HOOK_UNIT, ENV_HOOK_LAUNCHER };
+enum env_hook_kind { ENV_HOOK_NONE, ENV_HOOK_CONDA, ENV_HOOK_KERNEL, ENV_HOOK_UNIT, ENV_HOOK_LAUNCHER, ENV_HOOK_PTH };
+
+#define ENV_HOOK_BANNER "# Written by `whyload fix`; `whyload undo` takes it back.\n"
 
 struct env_hook {
     enum env_hook_kind kind;
     const char *path;
-    const char *subject; /* the conda environment, the kernel's or unit's name, or the program to launch */
+    const char *subject; /* the environment, the kernel's or unit's name, or the program to launch */
     const char *python;  /* a kernel's, or null */
-    const char *text;    /* of a kernel.json */
+    const char *text;    /* of a kernel.json, or of a .pth file that exists */
     string_list own;     /* the variables that the kernel or unit sets by itself */
     string_list locked;  /* those of them that a drop-in cannot extend */
 };
@@ -29,8 +31,9 @@ typedef LIST(const struct env_hook_file *) env_hook_file_list;
 /* These two give the host the variables that the kernel or unit sets. They return null, or the user's mistake. */
 const char *env_hook_of_kernel(struct host *host, const char *name, const char *python, struct env_hook *hook);
 const char *env_hook_of_unit(struct host *host, const char *name, struct env_hook *hook);
-/* A conda environment's scripts, else a launcher, else none. */
+/* A conda environment's scripts, else a launcher, else none. On Windows, a .pth file or none. */
 struct env_hook env_hook_of_targets(struct host *host, const struct facts *facts);
+struct env_hook env_hook_of_windows(struct host *host, const struct python *python);
 
 bool action_is_setting(const struct action *action);
 /* A fix's setting in the form that this hook will write. That form is what must be simulated. */
@@ -52,4 +55,6 @@ const char *script_to_activate(struct arena *arena, const char *prefix, const ac
 const char *script_to_deactivate(struct arena *arena, const char *prefix, const action_list *settings);
 const char *script_to_launch(struct arena *arena, const char *loader, const char *program, const action_list *settings);
 const char *kernel_with(struct arena *arena, const struct env_hook *hook, const action_list *settings);
+/* From the actions themselves. Null if none is for it. */
+const char *pth_with(struct arena *arena, const struct env_hook *hook, const action_list *actions);
 const char *drop_in_with(struct host *host, const action_list *settings);

@@ -8,13 +8,20 @@
 #include "packages/installer.h"
 #include "packages/transaction.h"
 #include "repair/comparison.h"
-#include "repair/kept.h"
 #include "repair/plan.h"
 
 /* A fix as tasks, or why it is left to the user. Neither, if it is not about packages. */
 struct choice {
     install_tasks tasks;
     const char *refusal;
+};
+
+struct chooser {
+    struct host *host;
+    const struct facts *facts;
+    const struct install_limits *limits;
+    size_t depth;         /* of the search for links in site-packages */
+    struct map links_out; /* prefix -> what that search found, or "" */
 };
 
 static const struct python *python_of(const struct facts *facts, const struct finding *finding)
@@ -25,25 +32,45 @@ static const struct python *python_of(const struct facts *facts, const struct fi
     return NULL;
 }
 
-/* People move a large package to another disk, and an installer would follow the link. */
-static const char *folder_elsewhere(struct host *host, const struct python *python, const char *prefix)
+static const char *link_out_below(struct host *host, const char *path, const char *prefix, size_t depth)
 {
-    EACH (site, &python->path) {
-        if (!str_ends(site, "-packages") || !(path_within(site, python->prefix) || path_within(site, prefix)))
-            continue;
-        if (!path_within(host_find(host, site).real_path, prefix))
-            return site;
-        EACH (name, &host_list(host, site)->names) {
-            const char *path = path_join(host->arena, site, name);
-            if (host_is_folder(host, path) && !path_within(host_real_path(host, path), prefix))
-                return path;
-        }
+    struct found found = host_find(host, path);
+    if (!found.node || !node_is_folder(found.node))
+        return NULL;
+    if (!path_within(found.real_path, prefix))
+        return path;
+    if (!depth)
+        return NULL;
+    const struct listing *listing = host_list(host, path);
+    EACH (name, &listing->names) {
+        const char *below = path_join(host->arena, path, name);
+        const char *link = link_out_below(host, below, prefix, host_find(host, below).link ? 0 : depth - 1);
+        if (link)
+            return link;
     }
     return NULL;
 }
 
-static const char *refusal_of_environment(struct host *host, const struct python *python, const char *prefix)
+/* People move a large package, or a folder such as torch/lib, to another disk. An installer would follow the link. */
+static const char *link_out_of(struct chooser *chooser, const struct python *python, const char *prefix)
 {
+    struct host *host = chooser->host;
+    const char *link = map_get(&chooser->links_out, prefix);
+    if (link)
+        return *link ? link : NULL;
+    EACH (site, &python->path)
+        if (!link && str_ends(site, "-packages") && (path_within(site, python->prefix) || path_within(site, prefix)))
+            link = link_out_below(host, site, prefix, chooser->depth);
+    string_list others = str_words(host->arena, host_is_windows(host) ? "Scripts Library" : "", " ");
+    EACH (name, &others)
+        link = link ? link : link_out_below(host, path_join(host->arena, prefix, name), prefix, 0);
+    map_put(host->arena, &chooser->links_out, prefix, (void *)(link ? link : ""));
+    return link;
+}
+
+static const char *refusal_of_environment(struct chooser *chooser, const struct python *python, const char *prefix)
+{
+    struct host *host = chooser->host;
     struct arena *arena = host->arena;
     if (!prefix || str_eq(prefix, "/") || str_eq(prefix, "/usr"))
         return "whyload installs into an environment, and not into the system's own Python";
@@ -53,8 +80,9 @@ static const char *refusal_of_environment(struct host *host, const struct python
     if (open)
         return str_format(arena, "root installs nothing in %s, since another user can change %s; run it as that user",
                           prefix, open);
-    const char *link = folder_elsewhere(host, python, prefix);
-    return link ? kept_words_for_link(arena, link) : NULL;
+    const char *link = link_out_of(chooser, python, prefix);
+    return link ? str_format(arena, "%s leads out of the environment, where whyload would keep no old files", link)
+                : NULL;
 }
 
 static const char *refusal_of_system(struct arena *arena, const struct resolved_step *install, bool is_allowed)
@@ -67,9 +95,9 @@ static const char *refusal_of_system(struct arena *arena, const struct resolved_
     return is_allowed ? NULL : "system packages need root, and --system";
 }
 
-static const char *refusal_of(struct host *host, const struct python *python, const struct install_task *task,
-                              bool changes_system)
+static const char *refusal_of(struct chooser *chooser, const struct python *python, const struct install_task *task)
 {
+    struct host *host = chooser->host;
     const struct resolved_step *install = task->install;
     if (install->step->is_for_driver)
         return "whyload never installs a driver";
@@ -80,16 +108,16 @@ static const char *refusal_of(struct host *host, const struct python *python, co
     if (install->step->verb == PACKAGE_DEVELOP)
         return "a build in the source folder could not be undone";
     EACH (command, &install->commands)
-        if (!strchr(command->items[0], '/') && install->scope != SCOPE_SYSTEM &&
+        if (!host_names_path(host, command->items[0]) && install->scope != SCOPE_SYSTEM &&
             !host_which(host->origin ? host->origin : host, command->items[0]))
             return str_format(host->arena, "%s is not on PATH", command->items[0]);
-    return install->scope == SCOPE_SYSTEM ? refusal_of_system(host->arena, install, changes_system)
-                                          : refusal_of_environment(host, python, task->prefix);
+    return install->scope == SCOPE_SYSTEM ? refusal_of_system(host->arena, install, chooser->limits->changes_system)
+                                          : refusal_of_environment(chooser, python, task->prefix);
 }
 
-static struct choice choice_of_fix(struct host *host, const struct python *python, const struct fix *fix,
-                                   bool changes_system)
+static struct choice choice_of_fix(struct chooser *chooser, const struct python *python, const struct fix *fix)
 {
+    struct host *host = chooser->host;
     struct choice choice = {0};
     EACH (action, &fix->actions) {
         if (action->kind != ACTION_INSTALL || !action->install)
@@ -97,7 +125,7 @@ static struct choice choice_of_fix(struct host *host, const struct python *pytho
         bool has_prefix = action->install->scope != SCOPE_SYSTEM && python && python->prefix;
         struct install_task *task = NEW(host->arena, struct install_task, .install = action->install,
                                         .prefix = has_prefix ? host_real_path(host, python->prefix) : NULL);
-        choice.refusal = choice.refusal ? choice.refusal : refusal_of(host, python, task, changes_system);
+        choice.refusal = choice.refusal ? choice.refusal : refusal_of(chooser, python, task);
         list_add(host->arena, &choice.tasks, task);
     }
     return choice.refusal ? (struct choice){.refusal = choice.refusal} : choice;
@@ -117,15 +145,15 @@ static bool is_among(struct arena *arena, const struct install_task *task, const
 }
 
 /* The rules put the best fix first. */
-static struct choice choose(struct host *host, const struct facts *facts, const struct finding *finding,
-                            const struct install_limits *limits)
+static struct choice choose(struct chooser *chooser, const struct finding *finding)
 {
+    const struct facts *facts = chooser->facts;
+    const struct install_limits *limits = chooser->limits;
     const char *refusal = NULL;
     bool is_wanted = finding_is_fault(finding) && finding->severity <= limits->least && !facts->log_context;
     for (size_t at = 0; is_wanted && at < finding->fixes.count; at++) {
-        struct choice choice =
-            choice_of_fix(host, python_of(facts, finding), finding->fixes.items[at], limits->changes_system);
-        if (choice.tasks.count && !is_among(host->arena, list_last(&choice.tasks), &limits->done))
+        struct choice choice = choice_of_fix(chooser, python_of(facts, finding), finding->fixes.items[at]);
+        if (choice.tasks.count && !is_among(chooser->host->arena, list_last(&choice.tasks), &limits->done))
             return choice;
         refusal = refusal ? refusal : choice.refusal;
     }
@@ -143,8 +171,9 @@ struct install_plan install_plan_for(struct host *host, const struct analysis *a
     struct arena *arena = host->arena;
     struct install_plan plan = {0};
     string_list refusals = {0};
+    struct chooser chooser = {.host = host, .facts = &analysis->facts, .limits = limits, .depth = SIZE_MAX};
     EACH (finding, &analysis->diagnosis.findings) {
-        struct choice choice = choose(host, &analysis->facts, finding, limits);
+        struct choice choice = choose(&chooser, finding);
         if (choice.refusal)
             strings_add_once(arena, &refusals, choice.refusal);
         if (choice.tasks.count)
@@ -181,7 +210,9 @@ const struct fix *install_offer(struct host *host, const struct analysis *analys
 {
     struct arena *arena = host->arena;
     struct install_limits limits = {.changes_system = true, .least = install_least_severity(&analysis->diagnosis)};
-    struct choice choice = choose(host, &analysis->facts, finding, &limits);
+    /* A check does not wait for a walk through every package. */
+    struct chooser chooser = {.host = host, .facts = &analysis->facts, .limits = &limits, .depth = 1};
+    struct choice choice = choose(&chooser, finding);
     if (!choice.tasks.count)
         return NULL;
     struct fix *offer =

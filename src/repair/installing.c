@@ -29,7 +29,7 @@ const char *installing_start(struct arena *arena, struct job job, const char *se
     EACH (change, &changes)
         host_setenv(&host, str_until(arena, change, "="), strchr(change, '=') ? strchr(change, '=') + 1 : NULL);
     const char *name = job.command.items[0];
-    const char *program = strchr(name, '/') ? name : host_which(&host, name);
+    const char *program = host_names_path(&host, name) ? name : host_which(&host, name);
     job.environment = host.environment;
     job.is_captured = output != NULL;
     host_close(&host);
@@ -163,10 +163,15 @@ const char *installs_undo(const struct store *store, const struct journal *journ
     return problem;
 }
 
-const char *installs_discard(const struct store *store, const struct journal *journal)
+const char *installs_discard(const struct store *store, const struct journal *journal, evidence_list *notes)
 {
     const char *problem = NULL;
-    EACH (record, &journal->installs)
+    EACH (record, &journal->installs) {
         problem = problem || !record->prefix ? problem : kept_discard(store->arena, record);
+        const char *left = record->prefix ? kept_sweep(store->arena, record) : NULL;
+        if (left)
+            evidence_add(store->arena, notes, EVIDENCE_KEPT,
+                         "%s, whose files a running program has loaded; delete it once that has ended", left);
+    }
     return problem;
 }

@@ -17,7 +17,7 @@ const char *installing_settle(const struct store *store, struct journal *journal
 const char *installs_check_undo(const struct store *store, const struct journal *journal);
 const char *installs_undo(const struct store *store, const struct journal *journal, evidence_list *notes);
 /* Deletes the old files. */
-const char *installs_discard(const struct store *store, const struct journal *journal);
+const char *installs_discard(const struct store *store, const struct journal *journal, evidence_list *notes);
 
 /* Runs the job with our own variables, whatever situation is being repaired. `settings` are NAME=value, or a NAME to
  * unset, parted by spaces. With `output`, the job is captured. */

@@ -1,7 +1,7 @@
 #include "repair/kept.h"
 
+#include "base/letter_case.h"
 #include "base/path.h"
-#include "host/find.h"
 #include "host/identity.h"
 #include "host/keep.h"
 #include "host/stream.h"
@@ -14,22 +14,17 @@ enum { MOST_COPIED = 1 << 20, DISK_BLOCK = 4096, MEGABYTE = 1000 * 1000 };
 
 const char *kept_failure(struct arena *arena, const char *verb, const char *path, int error)
 {
-    return error ? str_format(arena, "cannot %s %s: %s", verb, path, strerror(-error)) : NULL;
-}
-
-const char *kept_words_for_link(struct arena *arena, const char *link)
-{
-    return str_format(arena, "%s leads out of the environment, where whyload would keep no old files", link);
+    return error ? str_format(arena, "cannot %s %s: %s", verb, path, words_for_file_error(path, error)) : NULL;
 }
 
 static const char *in_kept(struct arena *arena, const struct install_record *install, const char *name)
 {
-    return str_format(arena, "%s/%s/%s", install->prefix, install->kept, name);
+    return path_join(arena, install->prefix, str_format(arena, "%s/%s", install->kept, name));
 }
 
 const char *kept_path(struct arena *arena, const struct install_record *install, const struct kept_file *file)
 {
-    return str_format(arena, "%s/%s/%zu", install->prefix, install->kept, file->number);
+    return in_kept(arena, install, str_format(arena, "%zu", file->number));
 }
 
 const char *kept_heartbeat(struct arena *arena, const struct install_record *install)
@@ -43,11 +38,14 @@ static enum state_kind kind_at(struct arena *arena, const char *folder, const ch
     return host_read_status(arena, path_join(arena, folder, name), &status) ? STATE_OTHER : status.kind;
 }
 
-static bool is_of_environment(const char *name)
+static bool is_of_environment(struct arena *arena, const char *prefix, const char *name)
 {
-    return str_has_word("bin sbin lib lib64 libexec include share etc man pyvenv.cfg .gitignore .lock CACHEDIR.TAG",
-                        name) ||
-           str_starts(name, KEPT_FOLDER_START);
+    static const char usual[] =
+        "bin sbin lib lib64 libexec include share etc man pyvenv.cfg .gitignore .lock CACHEDIR.TAG";
+    bool is_on_windows = path_is_windows(prefix);
+    const char *key = is_on_windows ? case_fold(arena, name) : name;
+    return str_has_word(usual, name) || str_has_word(usual, key) || str_starts(name, KEPT_FOLDER_START) ||
+           (is_on_windows && str_has_word("scripts library dlls libs", key));
 }
 
 struct install_record *kept_plan(struct arena *arena, const char *prefix, unsigned repair)
@@ -60,7 +58,7 @@ struct install_record *kept_plan(struct arena *arena, const char *prefix, unsign
     (void)host_read_names(arena, prefix, &names);
     bool is_conda = kind_at(arena, prefix, "conda-meta");
     EACH (name, &names) /* conda's base holds other environments */
-        if (is_conda ? str_has_word("envs pkgs conda-bld", name) : !is_of_environment(name))
+        if (is_conda ? str_has_word("envs pkgs conda-bld", name) : !is_of_environment(arena, prefix, name))
             list_add(arena, &install->left_out, name);
     return install;
 }
@@ -70,7 +68,7 @@ static bool is_left_out(struct arena *arena, const struct install_record *instal
 {
     bool is_shared = install->left_out.count && !kind_at(arena, install->prefix, "conda-meta");
     return str_starts(name, KEPT_FOLDER_START) || strings_have(&install->left_out, name) ||
-           (is_shared && !is_of_environment(name));
+           (is_shared && !is_of_environment(arena, install->prefix, name));
 }
 
 static const char *read_folder(struct arena *arena, const struct install_record *install, const char *folder,
@@ -136,16 +134,22 @@ const char *kept_read_list(struct arena *arena, const struct install_record *ins
     if (error)
         return kept_failure(arena, "read", path, error);
     *written = status.written ? status.written : 1;
-    return kept_list_parse(arena, text.text, files) ? NULL : str_format(arena, "%s is damaged", path);
+    bool is_sound = kept_list_parse(arena, text.text, files);
+    EACH (file, files) /* more can lead out of the prefix there */
+        is_sound &= !path_is_windows(path) || !strpbrk(file->path, "\\:");
+    return is_sound ? NULL : str_format(arena, "%s is damaged", path);
 }
 
 /* conda appends to its history, pip edits .pth files, and a package's post-link script may edit any setting. */
-static bool may_be_written_into(const struct kept_file *file)
+static bool may_be_written_into(const char *prefix, const struct kept_file *file)
 {
     if (str_starts(file->path, "conda-meta/") || str_ends(file->path, ".pth"))
         return true;
     bool is_code = str_starts(file->path, "lib/python") || str_starts(file->path, "lib64/python") ||
                    str_starts(file->path, "include/");
+    if (path_is_windows(prefix))
+        is_code = case_after(file->path, "Lib/") || case_after(file->path, "include/") ||
+                  case_after(file->path, "Library/include/");
     return !is_code && file->before.size <= MOST_COPIED;
 }
 
@@ -171,7 +175,7 @@ static const char *keep_files(struct arena *arena, const struct install_record *
     kept_list to_copy = {0};
     EACH (file, files)
         if (!problem && file->before.kind == STATE_FILE &&
-            (may_be_written_into(file) ||
+            (may_be_written_into(install->prefix, file) ||
              host_link_file(path_join(arena, install->prefix, file->path), kept_path(arena, install, file))))
             list_add(arena, &to_copy, file);
     problem = problem ? problem : check_room(arena, install->prefix, &to_copy);
@@ -183,28 +187,11 @@ static const char *keep_files(struct arena *arena, const struct install_record *
     return problem;
 }
 
-/* The plan looks only at the top of site-packages, but people also move a folder such as torch/lib to another disk. */
-static const char *check_links(struct arena *arena, const char *prefix, const struct tree *tree)
-{
-    struct host host;
-    host_open(&host, arena, NULL);
-    const char *problem = NULL;
-    EACH (path, &tree->paths) {
-        if (problem || tree_status(tree, path)->kind != STATE_LINK || !str_has(path, "-packages/"))
-            continue;
-        const char *link = path_join(arena, prefix, path);
-        if (host_is_folder(&host, link) && !path_within(host_real_path(&host, link), prefix))
-            problem = kept_words_for_link(arena, link);
-    }
-    host_close(&host);
-    return problem;
-}
-
 const char *kept_make(struct arena *arena, const struct install_record *install)
 {
     struct tree tree = {0};
+    (void)kept_sweep(arena, install);
     const char *problem = kept_read_tree(arena, install, &tree);
-    problem = problem ? problem : check_links(arena, install->prefix, &tree);
     kept_list files = {0};
     EACH (path, &tree.paths)
         list_add(
@@ -286,7 +273,7 @@ const char *kept_compare(struct arena *arena, struct install_record *install, ke
     long long written = 0;
     const char *problem = kept_read_list(arena, install, "before", &before, &written);
     if (!problem && !written)
-        return str_format(arena, "the old files in %s/%s are gone", install->prefix, install->kept);
+        return str_format(arena, "the old files in %s are gone", path_join(arena, install->prefix, install->kept));
     problem = problem ? problem : kept_read_tree(arena, install, &tree);
     if (problem)
         return problem;
@@ -305,7 +292,7 @@ static const char *remove_all_but(struct arena *arena, const struct install_reco
     const char *problem = kept_failure(arena, "list", folder, host_read_names(arena, folder, &names));
     for (size_t at = 0; at < names.count && !problem; at++) {
         const char *path = in_kept(arena, install, names.items[at]);
-        problem = map_get(wanted, path) ? NULL : kept_failure(arena, "remove", path, host_remove(arena, path));
+        problem = map_get(wanted, path) ? NULL : kept_failure(arena, "remove", path, kept_remove(arena, install, path));
     }
     return problem;
 }

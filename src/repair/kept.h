@@ -23,8 +23,6 @@
 /* Names the folder and what is left out. Nothing is written, so that the journal can come first. */
 struct install_record *kept_plan(struct arena *arena, const char *prefix, unsigned repair);
 const char *kept_make(struct arena *arena, const struct install_record *install);
-/* Why an environment with this link to another place gets no install. */
-const char *kept_words_for_link(struct arena *arena, const char *link);
 /* The file whose time says when an installer was last known to run. */
 const char *kept_heartbeat(struct arena *arena, const struct install_record *install);
 /* Finds what the installers changed, and fills in the rest of the install. */
@@ -33,6 +31,11 @@ const char *kept_compare(struct arena *arena, struct install_record *install, ke
 const char *kept_settle(struct arena *arena, const struct install_record *install, const kept_list *changes);
 /* Removes the folder. */
 const char *kept_discard(struct arena *arena, const struct install_record *install);
+
+/* Deletes the files that could only be moved aside, since Windows had them loaded. Gives their folder if some stay. */
+const char *kept_sweep(struct arena *arena, const struct install_record *install);
+/* As strerror, for a negative errno. */
+const char *words_for_file_error(const char *path, int error);
 
 struct restoring {
     struct arena *arena;
@@ -47,7 +50,7 @@ struct restoring {
 const char *kept_check(const struct restoring *restoring);
 const char *kept_restore(const struct restoring *restoring);
 
-/* Shared by kept.c and restore.c. */
+/* Shared by kept.c, kept_in_use.c and restore.c. */
 #define CONDA_HISTORY "conda-meta/history"
 
 struct tree {
@@ -68,4 +71,7 @@ kept_list kept_differences(struct arena *arena, const struct install_record *ins
                            const struct tree *tree);
 /* Docker's layers and tar keep only whole seconds. */
 bool status_looks_same(const struct file_status *recorded, const struct file_status *now);
+bool error_may_mean_in_use(const char *path, int error);
+/* As host_remove, but a file that is in use is moved aside. */
+int kept_remove(struct arena *arena, const struct install_record *install, const char *path);
 const char *kept_failure(struct arena *arena, const char *verb, const char *path, int error);

@@ -59,6 +59,9 @@ static bool is_slip(const struct analysis_request *analysis_request, const struc
 
 static const char *words_for(const struct fix *fix, const struct env_hook *hook)
 {
+    if (hook->kind == ENV_HOOK_PTH)
+        return fix_has(fix, ACTION_SET_ASIDE) ? "set the old copy aside"
+                                              : "make this environment's Python search there";
     if (fix_has(fix, ACTION_LDCONFIG))
         return "change the system's list of libraries";
     if (!needs_env_hook(fix))
@@ -86,7 +89,7 @@ static const struct fix *offer_for(struct host *host, const struct limits *limit
 void repair_offer(struct host *host, const struct analysis_request *analysis_request, const struct analysis *analysis)
 {
     EACH (finding, &analysis->diagnosis.findings) {
-        if (host->root || host->pid || host_is_windows(host) || !finding_is_fault(finding) || !finding->fixes.count)
+        if (host->root || host->pid || !finding_is_fault(finding) || !finding->fixes.count)
             continue;
         struct env_hook hook = env_hook_of_targets(host, &analysis->facts);
         finding->repair = repair_covering(host, analysis_request, &hook, finding);

@@ -1,6 +1,7 @@
 #include "repair/plan.h"
 
 #include "analyse/simulation.h"
+#include "base/path.h"
 #include "collect/environment/launcher.h"
 #include "host/find.h"
 #include "host/write.h"
@@ -20,7 +21,7 @@ static const char *enter_env_hook(struct host *host, const struct repair_request
 
 static void search_too(struct host *host, struct analysis_request *analysis_request, const char *folder)
 {
-    if (str_starts(folder, "/") && host_is_folder(host, folder))
+    if (folder && path_is_absolute(folder) && host_is_folder(host, folder))
         strings_add_once(host->arena, &analysis_request->search, folder);
 }
 
@@ -95,6 +96,13 @@ static void note_what_is_left(struct arena *arena, const struct search *search, 
 static void describe_launch(struct host *host, const struct env_hook *hook, const action_list *actions,
                             struct plan *plan)
 {
+    if (hook->kind == ENV_HOOK_PTH) { /* Python runs it by itself, and the model reads it from the disk */
+        plan->variables = host->environment;
+        if (pth_with(host->arena, hook, actions))
+            evidence_add(host->arena, &plan->notes, EVIDENCE_THEN, "restart any Python of %s that is running",
+                         hook->subject);
+        return;
+    }
     EACH (action, actions)
         if (action_is_setting(action) || action->kind == ACTION_USE_LOADER)
             list_add(host->arena, &plan->at_launch, action);

@@ -22,6 +22,8 @@ bool fix_has(const struct fix *fix, enum action_kind kind)
 /* A dangling link, or the small file that zip and Windows make of a link. A library may have other users. */
 static bool may_go(struct host *host, const struct fix *fix, const char *path)
 {
+    if (host_is_windows(host))
+        return is_replaceable_runtime(path);
     struct found found = host_find(host, path);
     if (found.link)
         return found.error == ENOENT || found.error == ELOOP;
@@ -48,7 +50,7 @@ bool fix_is_repair(struct host *host, const struct fix *fix)
 const char *nearest_folder(struct host *host, const char *path)
 {
     const char *folder = path_folder(host->arena, path_join(host->arena, host->cwd, path));
-    while (!host_exists(host, folder) && !str_eq(folder, "/"))
+    while (!host_exists(host, folder) && !path_is_root(folder))
         folder = path_folder(host->arena, folder);
     return folder;
 }
@@ -63,9 +65,8 @@ const char *policy_check_write(struct host *host, const char *path)
         return str_format(host->arena, "WSL recreates %s at each start", folder);
     if (!host_is_folder(host, folder))
         return str_format(host->arena, "%s is not a folder", folder);
-    return host_allows(host, folder, ACCESS_WRITE)
-               ? NULL
-               : str_format(host->arena, "cannot write in %s: %s", folder, strerror(errno));
+    int error = host_refusal(host, folder, ACCESS_WRITE);
+    return error ? str_format(host->arena, "cannot write in %s: %s", folder, strerror(error)) : NULL;
 }
 
 const char *policy_check_path_entry(struct host *host, const char *folder)
@@ -179,8 +180,6 @@ static struct objection policy_check_action(struct host *host, const struct limi
         why = policy_check_env_hook(host, limits->hook, action);
         break;
     case ACTION_ADD_DLL_FOLDER:
-        why = "only the program's own code can add a DLL folder";
-        break;
     case ACTION_MAKE_FOLDER: /* the links that go into it are looked at */
     case ACTION_INSTALL:
     case ACTION_ASK:
@@ -197,7 +196,8 @@ struct objection policy_check_fix(struct host *host, const struct limits *limits
     if (fix_has(fix, ACTION_LDCONFIG) && !limits->changes_system)
         return (struct objection){.why = "ld.so.cache serves every user; as root, --system allows a change of it"};
     EACH (action, &fix->actions) {
-        struct objection objection = policy_check_action(host, limits, action);
+        struct objection objection =
+            (host_is_windows(host) ? policy_check_on_windows : policy_check_action)(host, limits, action);
         if (objection.why)
             return objection;
     }

@@ -25,7 +25,10 @@ struct objection policy_check_fix(struct host *host, const struct limits *limits
 const char *policy_check_write(struct host *host, const char *path);
 const char *policy_check_path_entry(struct host *host, const char *folder);
 
-/* Shared by policy.c and policy_link.c. */
+/* Shared by the files of the policy. */
+/* A DLL of the Visual C++ runtime, for which any newer copy will do. */
+bool is_replaceable_runtime(const char *path);
+struct objection policy_check_on_windows(struct host *host, const struct limits *limits, const struct action *action);
 const char *nearest_folder(struct host *host, const char *path);
 const char *policy_check_place(struct host *host, const struct limits *limits, const char *path);
 struct objection policy_check_link(struct host *host, const struct limits *limits, const struct action *link);

@@ -187,7 +187,7 @@ static const char *clear_place(const struct restore *restore, const struct kept_
     if (!kind || (kind == file->before.kind && kind != STATE_LINK))
         return NULL;
     const char *path = whole(restore, file->path);
-    int error = host_remove(restore->arena, path);
+    int error = kept_remove(restore->arena, restore->install, path);
     if (file->before.kind || (error != -ENOTEMPTY && error != -EEXIST))
         return kept_failure(restore->arena, "remove", path, error);
     const struct kept_file *above = map_get(&restore->changes, path_folder(restore->arena, file->path));
@@ -208,7 +208,11 @@ static int put_file_back(const struct restore *restore, const struct kept_file *
     if (error || kept.kind != STATE_FILE)
         return error;
     error = kept.mode == file->before.mode ? 0 : host_set_access(arena, old, &file->before);
-    return error ? error : host_move_file(arena, old, path);
+    if (error)
+        return error;
+    error = host_move_file(arena, old, path);
+    bool has_room = error_may_mean_in_use(path, error) && !kept_remove(arena, restore->install, path);
+    return has_room ? host_move_file(arena, old, path) : error;
 }
 
 static const char *put_back(const struct restore *restore, const struct kept_file *file)

@@ -2,7 +2,7 @@
 #include "formats/variable_text.h"
 #include "repair/env_hook.h"
 
-static const char banner[] = "# Written by `whyload fix`; `whyload undo` takes it back.\n";
+static const char banner[] = ENV_HOOK_BANNER;
 
 static const char *quoted_values(struct arena *arena, const struct action *setting, const char *edge)
 {

@@ -6,6 +6,7 @@
 #include "host/identity.h"
 #include "host/trust.h"
 #include "host/write.h"
+#include "repair/kept.h"
 
 #include <errno.h>
 
@@ -29,7 +30,8 @@ static const char *read_journals(struct store *store)
     struct host host;
     host_open(&host, store->arena, NULL);
     const char *folder = journals_folder(&host, store->of_system);
-    const char *problem = "neither HOME nor XDG_STATE_HOME names a folder for the journal";
+    const char *problem = host_is_windows(&host) ? "LOCALAPPDATA names no folder for the journal"
+                                                 : "neither HOME nor XDG_STATE_HOME names a folder for the journal";
     if (folder) {
         store->folder = folder;
         store->journals = journals_read(&host, folder);
@@ -48,8 +50,8 @@ const char *store_open(struct arena *arena, bool of_system, struct store *store)
 
 static const char *failure(const struct store *store, const char *verb, const char *path, int error)
 {
-    const char *why =
-        error == -ELOOP ? "a link has been put in its way, and root does not follow it" : strerror(-error);
+    const char *why = error == -ELOOP ? "a link has been put in its way, and root does not follow it"
+                                      : words_for_file_error(path, error);
     return error ? str_format(store->arena, "cannot %s %s: %s", verb, path, why) : NULL;
 }
 
@@ -136,7 +138,7 @@ const char *store_make_change(const struct store *store, const struct change *ch
     int error = host_read_state(store->arena, change->path, &now);
     if (!error && !state_same(&now, &change->before))
         return str_format(store->arena, "%s has changed since the plan was made", change->path);
-    return failure(store, "write", change->path,
+    return failure(store, change->after.kind ? "write" : "remove", change->path,
                    error ? error : host_put_state(store->arena, change->path, &change->after));
 }
 

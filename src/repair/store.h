@@ -32,7 +32,7 @@ const char *store_plan_undo(const struct store *store, const struct journal *jou
 /* Notes the folders that stay because they hold other files by now, and the files that had gone already. */
 const char *store_undo(struct store *store, struct journal *journal, const change_list *changes, evidence_list *notes);
 /* Removes the journal and the old files that it keeps, and nothing else. */
-const char *store_forget(const struct store *store, const struct journal *journal);
+const char *store_forget(const struct store *store, const struct journal *journal, evidence_list *notes);
 
 /* Shared by the files of the store. */
 const char *store_command_to_forget(const struct store *store, const struct journal *journal);

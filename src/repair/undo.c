@@ -136,9 +136,9 @@ static void note_what_had_gone(const struct store *store, const struct journal *
     }
 }
 
-const char *store_forget(const struct store *store, const struct journal *journal)
+const char *store_forget(const struct store *store, const struct journal *journal, evidence_list *notes)
 {
-    const char *problem = installs_discard(store, journal);
+    const char *problem = installs_discard(store, journal, notes);
     if (problem)
         return problem;
     int error = host_put_state(store->arena, journal->path, &(struct file_state){.kind = STATE_NOTHING});
@@ -166,5 +166,5 @@ const char *store_undo(struct store *store, struct journal *journal, const chang
     problem = problem ? problem : installs_undo(store, journal, notes);
     if (!problem && journal->installs.count)
         (void)store_save(store, &rest); /* the old files may go now; a full disk must not stop that */
-    return problem ? problem : store_forget(store, journal);
+    return problem ? problem : store_forget(store, journal, notes);
 }

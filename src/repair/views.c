@@ -57,7 +57,7 @@ static struct view bare_view(struct host *host, const struct analysis_request *a
                              const struct facts *today)
 {
     const struct target *framework = first_framework(today);
-    if (!framework || framework->python->wrapper)
+    if (!framework || framework->python->wrapper || host_is_windows(host))
         return (struct view){0};
     struct view view = {.host = host_fork(host), .analysis_request = *analysis_request};
     view.analysis_request.python = framework->python->program;

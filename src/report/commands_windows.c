@@ -53,7 +53,7 @@ static const char *file_command(struct arena *arena, enum shell_dialect shell, c
                           windows_word(arena, shell, source), subject);
     }
     return str_format(arena, in_cmd ? "ren %s %s" : "Rename-Item -LiteralPath %s -NewName %s", subject,
-                      windows_word(arena, shell, str_format(arena, "unused-%s", path_name(action->subject))));
+                      windows_word(arena, shell, path_name(windows_unused_path(arena, action->subject))));
 }
 
 /* A raw string can hold any path of Windows, which has no quote, unless it ends with a backslash. */

@@ -107,7 +107,7 @@ void report_journals(const struct report *report, struct buffer *out, const jour
         buffer_add(out, out->length ? "\n" : "");
         report_headline(report, out, str_format(arena, "repair %u:", journal->number), title);
         if (journal->command.count)
-            add_line(report, out, "by", command_line(arena, &journal->command));
+            add_line(report, out, "by", command_line_for(report, &journal->command));
         report_installs(report, out, &journal->installs, false);
         report_changes(report, out, &journal->changes);
         uint64_t held = installs_bytes_held(&journal->installs);
@@ -143,8 +143,9 @@ struct json *json_of_notes(struct arena *arena, const evidence_list *notes)
     return array;
 }
 
-struct json *json_of_journals(struct arena *arena, const journal_list *journals)
+struct json *json_of_journals(const struct report *report, const journal_list *journals)
 {
+    struct arena *arena = report->arena;
     struct json *array = json_new(arena, JSON_ARRAY);
     EACH (journal, journals) {
         struct json *item = json_add(arena, array, NULL, json_new(arena, JSON_OBJECT));
@@ -152,7 +153,7 @@ struct json *json_of_journals(struct arena *arena, const journal_list *journals)
         json_add_text(arena, item, "state", state_of(journal));
         json_add_text(arena, item, "host", journal->host);
         json_add_text(arena, item, "time", journal->time);
-        json_add_text(arena, item, "command", command_line(arena, &journal->command));
+        json_add_text(arena, item, "command", command_line_for(report, &journal->command));
         json_add(arena, item, "changes", json_of_changes(arena, &journal->changes));
         json_add(arena, item, "packages", json_of_packages(arena, &journal->installs, false));
         json_add(arena, item, "bytes_held", json_integer(arena, (long long)installs_bytes_held(&journal->installs)));

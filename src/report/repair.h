@@ -13,4 +13,4 @@ void report_journals(const struct report *report, struct buffer *out, const jour
 
 struct json *json_of_changes(struct arena *arena, const change_list *changes);
 struct json *json_of_notes(struct arena *arena, const evidence_list *notes);
-struct json *json_of_journals(struct arena *arena, const journal_list *journals);
+struct json *json_of_journals(const struct report *report, const journal_list *journals);

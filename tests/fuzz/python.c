@@ -1,4 +1,5 @@
 /* Python source, with all its functions and strings. The evaluator's target is "imports". */
+#include "formats/python/pth.h"
 #include "formats/python/tree.h"
 #include "harness.h"
 
@@ -37,4 +38,9 @@ void fuzz(struct arena *arena, struct bytes input)
     use_nodes(file, file->body, 0);
     string_list names = py_imported_names(arena, text);
     use_texts(&names);
+    names = pth_line_read(arena, text).dll_folders;
+    use_texts(&names);
+    struct pth_line added = pth_line_read(arena, pth_line_to_add_dll_folder(arena, text));
+    struct pth_line extended = pth_line_read(arena, pth_line_to_extend_path(arena, text));
+    require(added.does_no_more && extended.does_no_more, "a folder's name stays text in a .pth file");
 }

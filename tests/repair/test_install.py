@@ -373,10 +373,9 @@ def test_nothing_is_installed_through_a_deeper_link(env):
     env.break_alpha()
     (env.site / "alpha/parts").rename(env.folder / "parts")
     (env.site / "alpha/parts").symlink_to(env.folder / "parts")
-    before = env.tree()
-    done = env.call("fix", "--install", "--yes", "-m", "alpha", status=2)
-    assert "alpha/parts leads out of the environment" in done.stderr
-    assert (env.tree(), env.journals()) == (before, [])
+    assert "alpha/parts leads out of the environment" in refusal(env)[0]
+    done = env.call("fix", "--install", "-m", "alpha", status=1)  # a question would need a terminal
+    assert ("runs" in done.stdout.split(), done.stderr) == (False, "")
 
 
 def test_undo_leaves_the_files_of_a_project_that_is_its_own_venv(env):

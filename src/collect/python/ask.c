@@ -80,6 +80,7 @@ bool python_ask(struct host *host, struct python *python, const string_list *nam
                               .path_file = python->path_file,
                               .lacks_site = python->lacks_site,
                               .dll_folders = python->dll_folders,
+                              .path_start = python->path_start,
                               .builtins = strings_of(arena, answer, "builtins"),
                               .was_asked = true,
                               .library_path = json_member_string(answer, "library_path"),

@@ -2,6 +2,7 @@
 #include "collect/python/changes.h"
 
 #include "base/path.h"
+#include "base/windows_words.h"
 #include "collect/python/find.h"
 #include "collect/python/native_file.h"
 
@@ -70,8 +71,7 @@ static struct changed_file *change_of(struct inventory *inventory, const struct 
         bool is_compiled = is_source && host_exists(inventory->host, str_format(arena, "%sc", path));
         /* One cure on Windows renames a package's copy of a DLL, so that a newer one is taken. */
         bool is_set_aside =
-            host_is_windows(inventory->host) &&
-            host_exists(inventory->host, str_format(arena, "%s\\unused-%s", path_folder(arena, path), path_name(path)));
+            host_is_windows(inventory->host) && host_exists(inventory->host, windows_unused_path(arena, path));
         return is_compiled || is_set_aside ? NULL : arena_copy(arena, &file, sizeof file);
     }
     file.size = found.node->size;

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/version.h"
 #include "collect/python/find.h"
+#include "formats/python/pth.h"
 #include "formats/text.h"
 #include "host/file.h"
 #include "host/folder.h"
@@ -102,16 +103,17 @@ static bool replaces_distutils(const struct host *host, const char *line)
  * all that the line does. */
 static bool read_dll_folders(struct builder *builder, const char *site, const char *line)
 {
-    static const char call[] = "add_dll_directory(";
     struct arena *arena = builder->arena;
+    struct python *python = builder->python;
     if (str_starts(line, "import pywin32_bootstrap"))
-        list_add(arena, &builder->python->dll_folders, path_join(arena, site, "pywin32_system32"));
-    for (const char *at = strstr(line, call); at; at = strstr(at + 1, call)) {
-        string_list words = text_quoted_words(arena, at, NULL);
-        if (words.count && path_is_windows(words.items[0]))
-            list_add(arena, &builder->python->dll_folders, path_fold(arena, words.items[0]));
-    }
-    return str_starts(line, "import os;") && str_has(line, call) && !str_has(line, "sys");
+        list_add(arena, &python->dll_folders, path_join(arena, site, "pywin32_system32"));
+    struct pth_line read = pth_line_read(arena, line);
+    EACH (folder, &read.dll_folders)
+        if (path_is_windows(folder))
+            list_add(arena, &python->dll_folders, path_fold(arena, folder));
+    if (read.path_start)
+        python->path_start = str_format(arena, "%s;%s", read.path_start, python->path_start ? python->path_start : "");
+    return read.does_no_more;
 }
 
 static void read_pth_file(struct builder *builder, const char *site, const char *name)

@@ -21,7 +21,7 @@ static struct pe_export export_at(struct pe *pe, struct bytes directory, uint32_
     struct pe_range range = pe->directories[PE_EXPORTS];
     uint32_t rva = bytes_u32(pe_at(pe, bytes_u32(directory, ADDRESSES_AT)), 4 * (uint64_t)index);
     bool forwards = rva >= range.rva && rva - range.rva < range.size;
-    return (struct pe_export){.rva = rva, .forward = forwards ? pe_string(pe, rva) : NULL};
+    return (struct pe_export){.rva = rva, .forward = forwards ? pe_string_copy(pe, rva) : NULL};
 }
 
 static int compare_name(struct pe *pe, struct bytes names, uint64_t place, const char *wanted)
@@ -61,10 +61,11 @@ string_list pe_export_names(struct pe *pe)
 {
     struct bytes names = names_of(pe, directory_of(pe));
     string_list list = {0};
-    for (uint64_t at = 0; bytes_hold(names, at, 4); at += 4) {
-        const char *name = pe_string(pe, bytes_u32(names, at));
+    for (uint64_t at = 0, copied = 0; bytes_hold(names, at, 4) && copied < pe->source->size; at += 4) {
+        const char *name = pe_string_copy(pe, bytes_u32(names, at));
         if (!name)
             break;
+        copied += strlen(name);
         list_add(pe->arena, &list, name);
     }
     return list;

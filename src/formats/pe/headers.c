@@ -84,6 +84,12 @@ const char *pe_string(struct pe *pe, uint64_t rva)
     return ends_section ? str_copy(pe->arena, (const char *)bytes.data, bytes.size) : text;
 }
 
+const char *pe_string_copy(struct pe *pe, uint64_t rva)
+{
+    const char *text = pe_string(pe, rva);
+    return text ? str_copy(pe->arena, text, strlen(text)) : NULL;
+}
+
 struct bytes pe_section(struct pe *pe, const char *name)
 {
     EACH (section, &pe->sections)

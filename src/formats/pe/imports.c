@@ -9,7 +9,7 @@ enum { DESCRIPTOR = 20, DELAY_DESCRIPTOR = 32, DELAY_HAS_RVAS = 1, MOST_DLLS = 4
 struct reader {
     struct pe *pe;
     struct pe_imports *imports;
-    uint64_t symbols_left; /* tables may overlap, but no linker writes more entries than fit in the file */
+    uint64_t bytes_left; /* tables may overlap, but no linker writes more entries and names than fit in the file */
 };
 
 /* `base` is taken from each pointer. Returns whether the import is whole. */
@@ -17,21 +17,23 @@ static bool read_import(struct reader *reader, uint64_t name, uint64_t table_rva
 {
     struct pe *pe = reader->pe;
     struct pe_import *import =
-        NEW(pe->arena, struct pe_import, .dll = pe_string(pe, name - base), .is_delayed = is_delayed);
+        NEW(pe->arena, struct pe_import, .dll = pe_string_copy(pe, name - base), .is_delayed = is_delayed);
     struct bytes table = pe_at(pe, table_rva - base);
     if (!import->dll || !*import->dll || !table.size || reader->imports->dlls.count == MOST_DLLS)
         return false;
     size_t width = pe->is_64_bit ? 8 : 4;
     for (uint64_t at = 0, entry; (entry = bytes_number(table, at, width)) != 0; at += width) {
         struct pe_symbol symbol = {.number = (uint16_t)entry};
-        if (!reader->symbols_left--)
-            return false;
         if (!(entry >> (8 * width - 1))) {
             symbol.number = bytes_u16(pe_at(pe, entry - base), 0);
-            symbol.name = pe_string(pe, entry - base + 2);
+            symbol.name = pe_string_copy(pe, entry - base + 2);
             if (!symbol.name)
                 return false;
         }
+        size_t size = 4 + (symbol.name ? strlen(symbol.name) : 0);
+        if (size > reader->bytes_left)
+            return false;
+        reader->bytes_left -= size;
         list_add(pe->arena, &import->symbols, symbol);
     }
     list_add(pe->arena, &reader->imports->dlls, import);
@@ -69,7 +71,7 @@ const struct pe_imports *pe_imports(struct pe *pe)
     if (pe->imports)
         return pe->imports;
     struct reader reader = {
-        .pe = pe, .imports = arena_alloc(pe->arena, sizeof(struct pe_imports)), .symbols_left = pe->source->size / 4};
+        .pe = pe, .imports = arena_alloc(pe->arena, sizeof(struct pe_imports)), .bytes_left = pe->source->size};
     reader.imports->is_damaged = !read_descriptors(&reader);
     if (!reader.imports->is_damaged)
         read_delay_descriptors(&reader);

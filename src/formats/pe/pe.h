@@ -74,6 +74,8 @@ const char *pe_machine_words(enum pe_machine machine);
 struct bytes pe_at(struct pe *pe, uint64_t rva);
 /* Null if there is none, or if it is longer than any linker's names. */
 const char *pe_string(struct pe *pe, uint64_t rva);
+/* For a name that may get into the facts. Those outlive the mapping, which keeps Windows from deleting the file. */
+const char *pe_string_copy(struct pe *pe, uint64_t rva);
 /* A name is cut to 8 characters, as linkers cut it. */
 struct bytes pe_section(struct pe *pe, const char *name);
 

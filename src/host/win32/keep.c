@@ -82,11 +82,20 @@ bool host_same_content(const char *path, const char *other)
     return true;
 }
 
+static bool is_free_to_change(const char *path)
+{
+    BY_HANDLE_FILE_INFORMATION seen;
+    CLOSED_AT_END HANDLE file = win32_open(path, FILE_READ_ATTRIBUTES | FILE_WRITE_DATA | DELETE, 0);
+    return file != INVALID_HANDLE_VALUE && GetFileInformationByHandle(file, &seen) &&
+           !(seen.dwFileAttributes & FILE_ATTRIBUTE_READONLY);
+}
+
+/* All names of a file share its read-only attribute, and none may be deleted while it is in use. */
 int host_link_file(const char *from, const char *to)
 {
     FREED_AT_END wchar_t *old = win32_path(from);
     FREED_AT_END wchar_t *new = win32_path(to);
-    return result_of(CreateHardLinkW(new, old, NULL));
+    return is_free_to_change(from) ? result_of(CreateHardLinkW(new, old, NULL)) : -EBUSY;
 }
 
 int host_copy_file(struct arena *arena, const char *from, const char *to)
@@ -120,9 +129,13 @@ int host_set_access(struct arena *arena, const char *path, const struct file_sta
 
 int host_make_entry(struct arena *arena, const char *path, const struct file_status *status)
 {
-    (void)arena;
     FREED_AT_END wchar_t *wide = win32_path(path);
-    return status->kind == STATE_FOLDER ? result_of(CreateDirectoryW(wide, NULL)) : -EPERM;
+    int error = status->kind == STATE_FOLDER ? result_of(CreateDirectoryW(wide, NULL)) : -EPERM;
+    struct file_status there;
+    if (error != -EEXIST || host_read_status(arena, path, &there) || there.kind != STATE_FOLDER)
+        return error;
+    MoveFileW(wide, wide); /* it is there under another spelling, and gets this one */
+    return 0;
 }
 
 int host_remove(struct arena *arena, const char *path)
