@@ -61,6 +61,10 @@ static void add_frameworks_of(struct collector *collector, const struct analysis
         list_add(collector->arena, done, module);
         if (resolved && resolved->installation && load_is_whole(script->facts.load)) {
             resolved->facts.is_named = false;
+            resolved->importer = script->script;
+            /* On Windows the others commonly live on the CUDA that torch has loaded. */
+            if (resolved->installation->start_gpu && strings_have(&script->facts.imports.frameworks, "torch"))
+                resolved->imported_first = "torch";
             add_target(collector, request, facts, resolved);
         }
     }

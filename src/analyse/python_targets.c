@@ -166,7 +166,7 @@ static void check_distribution(struct collector *collector, void *context, size_
     struct installed *installed = listed->is_shadowed ? NULL : inventory_find(inventory, listed->package.name);
     struct entry entry = installed ? installed_entry(inventory, installed) : (struct entry){0};
     if (!entry.is_native || !entry.module || is_checked(pass->facts, entry.module) ||
-        (request->only_faulty && framework_has_model(entry.module, inventory->python)))
+        (request->only_faulty && framework_reader(entry.module)))
         return;
     struct resolved_target *faulty = faulty_import(collector, request, pass->facts, installed, entry);
     if (faulty)

@@ -14,6 +14,7 @@ struct os_descriptor {
     const char *name;
     const char *list_separator;   /* between the folders of PATH */
     const char *library_variable; /* the list of folders that the loader searches */
+    const char *jvm_library;
     const char *home_variable;
     const char *program_suffix;
     const char *base_library; /* that every program has */

@@ -13,6 +13,7 @@ struct resolved_target {
     const char *script;
     struct installed *distribution; /* that the module stands for; null if its name is to tell */
     const char *imported_first;     /* a module that its users import before it, or null */
+    const char *importer;           /* the script that imports this framework, or null */
     bool follows_imports;           /* of the script, or of a module that is no framework */
     bool stands_alone;              /* a framework that nobody named, and that no script's import has run */
     bool starts_nothing;            /* its Python, on Windows, is a launcher or an alias that cannot be followed */

@@ -1,5 +1,6 @@
 #include "base/path.h"
 #include "collect/gpu/nvidia/xla.h"
+#include "collect/loader/dll_needs.h"
 #include "collect/loader/runtime_needs.h"
 #include "collect/python/caller.h"
 #include "collect/python/evaluator/import.h"
@@ -43,10 +44,14 @@ static void follow_imports(struct dlopen_context *dl, const struct resolved_targ
 {
     *imports = python_import(dl, resolved->script ? NULL : resolved->facts.label, resolved->script);
     dl->follows_known &= !imports->frameworks.count; /* each becomes a target, with its own GPU check */
-    const char *jvm = starts_jvm(resolved) && imports->found && dl->follows_known ? jvm_of_jpype(dl->host) : NULL;
+    const struct load *load = process_facts(dl->process);
+    const struct installation *installation = resolved->installation;
+    if (installation && installation->start_gpu && dl->follows_known && load_is_whole(load))
+        installation->start_gpu(dl, installation);
+    bool wants_jvm = starts_jvm(resolved) && imports->found && dl->follows_known;
+    const char *jvm = wants_jvm ? jvm_of_jpype(dl->catalog, dl->host, load) : NULL;
     if (jvm)
-        dlopen_open(dl, process_facts(dl->process)->program, jvm,
-                    (struct dlopen_call){.need = NEED_START, .is_global = true});
+        dlopen_open(dl, load->program, jvm, (struct dlopen_call){.need = NEED_START, .is_global = true});
 }
 
 /* A framework's own model has loaded its libraries. Its Python code can still fail, and only then must a simulation run
@@ -112,15 +117,18 @@ static struct dlopen_context run_once(const struct collector *collector, const s
         run_site(&dl, python);
     if (resolved->program && resolved->library)
         open_in_host(collector, resolved, process);
-    if (resolved->installation)
+    if (resolved->installation && resolved->installation->load)
         resolved->installation->load(&dl, resolved->installation);
     dl.collector = (struct collector *)collector;
     dl.patient_with = patient_with;
+    dl.importer = resolved->importer;
     dl.framework = resolved->installation ? resolved->installation->facts.module : NULL;
     if (resolved->imported_first)
         python_import(&dl, resolved->imported_first, NULL);
     if (resolved->follows_imports || follows_framework(&dl, resolved, imports))
         follow_imports(&dl, resolved, imports);
+    if (collector->runtime_needs && process_facts(process)->is_windows)
+        dll_needs_open(&dl);
     runtime_needs_open(&dl);
     process_finish(process);
     return dl;
@@ -165,9 +173,9 @@ static void collect_other_runtimes(const struct collector *collector, struct res
     bool by_jpype = starts_jvm(resolved) && facts->imports.found && collector->runtime_needs;
     bool lacks_jvm = false;
     EACH (request, &facts->load->requests)
-        lacks_jvm |= request_failed(request) && request_is_for(request, "libjvm.so");
+        lacks_jvm |= request_failed(request) && request_is_for(request, collector->host->os->jvm_library);
     if (by_jpype || lacks_jvm)
-        facts->jvms = jvms_collect(collector->catalog, collector->host, by_jpype);
+        facts->jvms = jvms_collect(collector->catalog, collector->host, facts, by_jpype);
     if (resolved->program && !resolved->library && collector->runtime_needs) {
         facts->profiler = profiler_collect(collector->host, resolved->program);
         facts->kernel = systemtap_collect(collector->host, resolved->program);
@@ -189,10 +197,11 @@ void target_collect(const struct collector *collector, struct resolved_target *r
     }
     resolved->facts.load = process_facts(dl.process);
     collect_other_runtimes(collector, resolved);
+    if (resolved->installation && collector->runtime_needs)
+        resolved->installation->facts.needs_call = dl.needs_call;
     if (!dl.caller || !collector->runtime_needs)
         return;
     find_link_folders(collector->host, resolved, dl.caller);
-    resolved->installation->facts.needs_call = dl.needs_call;
     resolved->facts.xla =
         xla_collect(collector->catalog, collector->host, resolved->facts.python, resolved->installation);
 }

@@ -51,8 +51,9 @@ struct framework {
     const char *folder;
     const char *python; /* the version that it was built for, or null */
     bool gpu_build;
-    enum gpu_vendor vendor; /* of a GPU build; unknown means NVIDIA */
-    const char *why_no_gpu; /* what shows that it is not a build for CUDA */
+    enum gpu_vendor vendor;    /* of a GPU build; unknown means NVIDIA */
+    const char *why_no_gpu;    /* what shows that it is not a build for CUDA */
+    const char *other_gpu_api; /* by which such a build reaches a GPU all the same, or null */
     bool from_conda;
     const char *cuda;          /* the release that it was built with, or null */
     const char *rocm;          /* the same, for a build for AMD */

@@ -81,6 +81,18 @@ bool soname_is_cuda_driver(const char *name)
     return str_eq(name, "libcuda.so.1") || case_eq(name, "nvcuda.dll");
 }
 
+const char *dll_of_soname(struct arena *arena, const char *soname)
+{
+    if (!soname_version(soname ? soname : ""))
+        return NULL;
+    if (str_eq(soname, "libcuda.so.1"))
+        return "nvcuda.dll";
+    string_list numbers = str_words(arena, soname_version(soname), ".");
+    const char *stem = str_after(soname_stem(arena, soname), "lib");
+    const char *end = !str_eq(stem, "nvrtc") ? "" : numbers.count > 1 ? "_0" : "0_0";
+    return str_format(arena, "%s64_%s%s.dll", stem, strings_join(arena, &numbers, ""), end);
+}
+
 bool soname_is_driver(const char *name)
 {
     return soname_is_cuda_driver(name) || str_eq(name, "libnvidia-ml.so.1");

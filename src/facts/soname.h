@@ -20,6 +20,8 @@ const char *soname_of_dll(struct arena *arena, const char *name);
 bool soname_is_driver(const char *name);
 /* The CUDA releases that include this soname, oldest first. */
 string_list soname_cuda_releases(struct arena *arena, const char *name);
+/* The name on Windows of a CUDA library: cudart64_110.dll for libcudart.so.11.0. Null for null. */
+const char *dll_of_soname(struct arena *arena, const char *soname);
 /* Its row of data/cuda-packages.tsv, or null if it is no CUDA library. */
 const struct row *soname_cuda_package(struct arena *arena, const char *name);
 /* libcuda.so.1, or Windows' nvcuda.dll in any case. */

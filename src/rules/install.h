@@ -1,6 +1,7 @@
 /* How to get libraries that are not here. The model cannot try these commands. */
 #pragma once
 
+#include "base/table.h"
 #include "rules/plans.h"
 
 void advise_install(const struct rule_context *context, struct finding *finding, const string_list *names);
@@ -22,3 +23,5 @@ void advise_compiler(const struct rule_context *context, struct finding *finding
 
 /* Shared by install.c and install_cuda.c. */
 void advise_for_framework(const struct rule_context *context, struct finding *finding, const string_list *names);
+/* The wheel that has the library of this row of data/cuda-packages.tsv. Null before CUDA 11. */
+const char *cuda_wheel_name(struct arena *arena, const struct row *row, const char *cuda);

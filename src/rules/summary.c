@@ -16,7 +16,8 @@ static bool is_notable(const struct rule_context *context, const struct object *
         return soname_cuda_package(context->arena, path_name(object->name)) || soname_is_driver(object->name) ||
                (context->target->framework->vendor == VENDOR_AMD && soname_is_rocm(context->arena, object->name));
     if (context->target->python)
-        return str_ends(object->path, "/libjvm.so");
+        return str_eq(path_name(object->path), facts_os(context->facts)->jvm_library) ||
+               (context->load->is_windows && soname_cuda_package(context->arena, path_name(object->name)));
     return object->request == context->load->target ||
            !strings_have(&context->load->default_folders, path_folder(context->arena, object->path));
 }
@@ -26,6 +27,8 @@ static const char *place_of(struct arena *arena, const struct object *object)
 {
     const char *folder = path_folder(arena, object->tidy_path);
     const char *wheels = path_folder(arena, path_folder(arena, folder));
+    if (str_ends(wheels, "-packages\\nvidia"))
+        return path_join(arena, wheels, "*/bin");
     return str_ends(wheels, "-packages/nvidia") ? str_format(arena, "%s/*/lib", wheels) : folder;
 }
 

@@ -35,6 +35,8 @@ const char *words_for_loss(const struct rule_context *context, const struct requ
         return str_format(context->arena, "will lack the feature \"%s\"", opening->purpose);
     if (request->need != NEED_START)
         return "will lack a feature";
+    if (context->target->jvms && str_eq(opening->name, context->target->jvms->chosen))
+        return "will not start a JVM";
     if (context->target->is_module)
         return "will not import";
     if (opening->asked == ASKED_DLOPEN && opening != context->load->target && !context->target->python)

@@ -2,9 +2,13 @@
 #include "base/path.h"
 #include "base/version.h"
 #include "collect/frameworks/framework.h"
+#include "collect/loader/dll_needs.h"
 #include "collect/python/packages.h"
 #include "facts/gpu_vendor.h"
+#include "facts/soname.h"
 #include "formats/text.h"
+#include "host/command.h"
+#include "loader/pe/win32.h"
 
 struct cupy {
     struct installation installation;
@@ -95,6 +99,41 @@ static void load(struct dlopen_context *dl, const struct installation *installat
         open_library(dl, (const struct cupy *)installation, &libraries[i]);
 }
 
+/* CuPy adds the toolkit of CUDA_PATH, or else the one whose nvcc is on PATH. Only cuda.pathfinder goes on to NVIDIA's
+ * wheels and to PATH. */
+static void start_on_windows(struct dlopen_context *dl, const struct installation *installation)
+{
+    struct arena *arena = dl->arena;
+    bool uses_pathfinder = ((const struct cupy *)installation)->uses_pathfinder;
+    const struct object *program = process_facts(dl->process)->program;
+    const char *toolkit = host_getenv(dl->host, "CUDA_PATH");
+    const char *nvcc = host_which(dl->host, "nvcc");
+    const char *bin = toolkit && *toolkit ? path_join(arena, toolkit, "bin") : nvcc ? path_folder(arena, nvcc) : NULL;
+    if (bin && process_add_dll_directory(dl->process, bin))
+        process_add_dll_directory(dl->process, path_join(arena, bin, "x64"));
+    dll_open_driver(dl, program);
+    if (!cuda_soname(arena, "nvrtc", installation->facts.cuda))
+        dlopen_cannot_tell(dl, "which CUDA libraries this CuPy opens: neither its files nor whyload's tables say",
+                           "import cupy; cupy.show_config()");
+    const char *linker = uses_pathfinder ? dll_wheel_folder(dl, "nvJitLink_*.dll") : NULL;
+    if (linker)
+        process_add_dll_directory(dl->process, linker);
+    for (const struct library *library = libraries; library < libraries + COUNT(libraries); library++) {
+        const char *name = dll_of_soname(arena, cuda_soname(arena, library->name, installation->facts.cuda));
+        if (!name || library->need == NEED_NONE)
+            continue;
+        const char *wheel = uses_pathfinder ? dll_wheel_folder(dl, name) : NULL;
+        if (wheel)
+            process_add_dll_directory(dl->process, wheel);
+        struct dlopen_call call = {.need = library->need,
+                                   .purpose = library->purpose,
+                                   .flags = DLL_SEARCH_DEFAULT_DIRS,
+                                   .may_fail = uses_pathfinder};
+        if (!dlopen_open(dl, program, name, call) && uses_pathfinder)
+            dlopen_open(dl, program, name, (struct dlopen_call){.need = library->need, .purpose = library->purpose});
+    }
+}
+
 /* The CUDA version in its build record: "12.x" or "11.1". A build for 11.x uses the sonames of 11.2 and later. */
 static const char *read_cuda(struct host *host, const struct framework *facts)
 {
@@ -111,7 +150,11 @@ struct installation *cupy_read(struct host *host, const struct python *python, c
     struct arena *arena = host->arena;
     if (!host_is_folder(host, path_join(arena, package, "_core")))
         return NULL;
-    struct cupy *cupy = NEW(arena, struct cupy, .installation = {.facts.folder = package, .load = load});
+    struct cupy *cupy = NEW(arena, struct cupy, .installation.facts.folder = package);
+    if (python->windows_tag)
+        cupy->installation.start_gpu = start_on_windows;
+    else
+        cupy->installation.load = load;
     struct framework *facts = &cupy->installation.facts;
     facts->installed = packages_in(host, python, path_folder(arena, package));
     const char *metadata = framework_adopt(host, facts, framework_package(facts, "cupy"));

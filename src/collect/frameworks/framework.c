@@ -123,8 +123,3 @@ read_installation *framework_reader(const char *module)
             return readers[i].read;
     return NULL;
 }
-
-bool framework_has_model(const char *module, const struct python *python)
-{
-    return framework_reader(module) && (!python->windows_tag || framework_descriptor(module)->has_windows_model);
-}

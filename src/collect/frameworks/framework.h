@@ -16,8 +16,10 @@ struct xla_build {
 /* A reader that needs more state puts this first in a struct of its own, and casts the pointer back in `load`. */
 struct installation {
     struct framework facts;
-    /* Opens the libraries in the order of the real import. */
+    /* Opens the libraries in the order of the real import. If null, the import is followed like any package's. */
     void (*load)(struct dlopen_context *dl, const struct installation *installation);
+    /* Without `load`: opens, after the import, what the first use of a GPU does. May be null. */
+    void (*start_gpu)(struct dlopen_context *dl, const struct installation *installation);
     struct xla_build xla;
 };
 
@@ -28,8 +30,6 @@ typedef struct installation *read_installation(struct host *host, const struct p
 #undef FRAMEWORK
 /* Null if the module is not a framework. */
 read_installation *framework_reader(const char *module);
-/* Whether its reader knows this Python's system. If not, its import is followed like any other package's. */
-bool framework_has_model(const char *module, const struct python *python);
 
 /* The text of a file below the framework's folder; empty if there is none. */
 const char *framework_file(struct host *host, const struct framework *framework, const char *name);

@@ -200,8 +200,9 @@ struct installation *jax_read(struct host *host, const struct python *python, co
     struct arena *arena = host->arena;
     if (!host_is_folder(host, path_join(arena, package, "_src")))
         return NULL;
-    struct jax *jax = NEW(arena, struct jax, .installation = {.facts.folder = package, .load = load},
-                          .jaxlib = python_find_module(host, python, "jaxlib"));
+    struct jax *jax =
+        NEW(arena, struct jax, .installation = {.facts.folder = package, .load = python->windows_tag ? NULL : load},
+            .jaxlib = python_find_module(host, python, "jaxlib"));
     struct framework *facts = &jax->installation.facts;
     facts->installed = packages_in(host, python, path_folder(arena, package));
     EACH (installed, &facts->installed)

@@ -1,7 +1,7 @@
 /* ONNX Runtime opens a provider that links CUDA. It preloads NVIDIA's wheels only if the user calls preload_dlls. */
+#include "collect/frameworks/onnxruntime.h"
 #include "base/path.h"
 #include "base/version.h"
-#include "collect/frameworks/framework.h"
 #include "collect/python/packages.h"
 #include "formats/text.h"
 
@@ -82,7 +82,11 @@ struct installation *onnxruntime_read(struct host *host, const struct python *py
     struct arena *arena = host->arena;
     if (!host_is_folder(host, path_join(arena, package, "capi")))
         return NULL;
-    struct installation *installation = NEW(arena, struct installation, .facts.folder = package, .load = load);
+    struct installation *installation = NEW(arena, struct installation, .facts.folder = package);
+    if (python->windows_tag)
+        installation->start_gpu = onnxruntime_start_on_windows;
+    else
+        installation->load = load;
     struct framework *facts = &installation->facts;
     facts->installed = packages_in(host, python, path_folder(arena, package));
     /* The packages with and without CUDA write to one folder, and the last one installed wins. */
@@ -94,14 +98,20 @@ struct installation *onnxruntime_read(struct host *host, const struct python *py
     gpu = gpu ? gpu : framework_package(facts, "onnxruntime-migraphx");
     bool overwritten = gpu && str_eq(name, "onnxruntime");
     const char *metadata = framework_adopt(host, facts, gpu ? gpu : framework_package(facts, "onnxruntime"));
-    bool has_cuda = host_exists(host, path_join(arena, package, "capi/libonnxruntime_providers_cuda.so"));
+    const char *provider =
+        python->windows_tag ? "capi/onnxruntime_providers_cuda.dll" : "capi/libonnxruntime_providers_cuda.so";
+    bool has_cuda = host_exists(host, path_join(arena, package, provider));
     if (!overwritten && (is_for_amd || !has_cuda) && amd_provider(host, package))
         facts->vendor = VENDOR_AMD;
     facts->gpu_build = !overwritten && (has_cuda || facts->vendor == VENDOR_AMD);
+    if (python->windows_tag && host_exists(host, path_join(arena, package, "capi/DirectML.dll")))
+        facts->other_gpu_api = "DirectML";
+    else if (host_exists(host, path_join(arena, package, "capi/onnxruntime_providers_openvino.dll")))
+        facts->other_gpu_api = "OpenVINO";
     facts->why_no_gpu =
         overwritten
             ? str_format(arena, "the package onnxruntime has overwritten %s's files: remove both first", gpu->name)
-            : str_format(arena, "no CUDA provider in %s/capi", package);
+            : str_format(arena, "no CUDA provider in %s", path_join(arena, package, "capi"));
     facts->cuda = version_prefix(arena, text_word_after(arena, build, "cuda_version"), 2);
     facts->cudnn = version_prefix(arena, least_version_of_wheel(arena, metadata, "nvidia-cudnn"), 1);
     if (str_has(metadata, "Provides-Extra: cudnn"))

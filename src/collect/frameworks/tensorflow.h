@@ -18,3 +18,5 @@ bool tensorflow_has_tensorrt(struct arena *arena, const struct tensorflow *tenso
 
 /* Models the import, and the listing of GPUs that follows. */
 void tensorflow_load(struct dlopen_context *dl, const struct installation *installation);
+/* The listing of GPUs on Windows, where the import is followed like any other. */
+void tensorflow_start_on_windows(struct dlopen_context *dl, const struct installation *installation);

@@ -3,14 +3,23 @@
 #include "collect/frameworks/tensorflow.h"
 #include "collect/python/packages.h"
 #include "facts/release_match.h"
+#include "facts/soname.h"
 #include "facts/tables.h"
 #include "formats/text.h"
 
 #include <stdlib.h>
 
+/* A build for Windows states the end of a DLL's name: 64_112 is 11.2. */
+static const char *plain_version(struct arena *arena, const char *stated)
+{
+    return str_starts(stated, "64_") ? soname_version(soname_of_dll(arena, str_format(arena, "x%s.dll", stated)))
+                                     : stated;
+}
+
 static const char *macro(struct arena *arena, const struct tensorflow *tensorflow, const char *name)
 {
-    const char *value = text_word_after(arena, tensorflow->header, str_format(arena, "#define %s", name));
+    const char *value =
+        plain_version(arena, text_word_after(arena, tensorflow->header, str_format(arena, "#define %s", name)));
     return version_is_valid(value) ? value : NULL;
 }
 
@@ -69,10 +78,10 @@ static const char *read_headers(struct host *host, const struct tensorflow *tens
 
 static bool is_distribution(const char *name)
 {
-    static const char *const names[] = {"tensorflow",      "tensorflow-gpu",     "tensorflow-cpu",
-                                        "tensorflow-base", "tensorflow-aarch64", "tensorflow-cpu-aws",
-                                        "tensorflow-rocm", "nvidia-tensorflow",  "intel-tensorflow",
-                                        "tf-nightly",      "tf-nightly-gpu",     "tf-nightly-cpu"};
+    static const char *const names[] = {
+        "tensorflow",         "tensorflow-gpu",  "tensorflow-cpu",    "tensorflow-base",  "tensorflow-aarch64",
+        "tensorflow-cpu-aws", "tensorflow-rocm", "nvidia-tensorflow", "intel-tensorflow", "tf-nightly",
+        "tf-nightly-gpu",     "tf-nightly-cpu",  "tensorflow-intel"};
     for (size_t i = 0; i < COUNT(names); i++)
         if (str_eq(name, names[i]))
             return true;
@@ -108,7 +117,7 @@ static const char *stated(struct arena *arena, const struct tensorflow *tensorfl
 {
     const char *value = macro(arena, tensorflow, macro_name);
     if (!value)
-        value = text_word_after(arena, tensorflow->build_info, key);
+        value = plain_version(arena, text_word_after(arena, tensorflow->build_info, key));
     return value ? value : text_word_after(arena, tensorflow->build_info, str_format(arena, "%s_number", key));
 }
 
@@ -147,7 +156,8 @@ static void read_cuda_versions(struct host *host, const struct python *python, s
     facts->gpu_build = is_cuda_build ? str_eq(is_cuda_build, "True") : cuda != NULL;
     facts->cuda = refine(arena, cuda, release_cell(arena, tensorflow, "cuda"));
     facts->cudnn = read_cudnn(host, python, tensorflow);
-    facts->why_no_gpu = str_format(arena, "is_cuda_build is false in %s/python/platform/build_info.py", facts->folder);
+    facts->why_no_gpu = str_format(arena, "is_cuda_build is false in %s",
+                                   path_join(arena, facts->folder, "python/platform/build_info.py"));
     /* From 2.11 on, Keras compiles its optimisers with XLA. */
     if (facts->gpu_build && version_at_least(tensorflow->release, "2.11"))
         tensorflow->installation.xla.folder = facts->folder;
@@ -195,8 +205,12 @@ struct installation *tensorflow_read(struct host *host, const struct python *pyt
                     host_is_folder(host, path_join(arena, core, "python"));
     if (!host_is_folder(host, package) || !(forwards || host_is_folder(host, path_join(arena, package, "python"))))
         return NULL;
-    struct tensorflow *tensorflow = NEW(
-        arena, struct tensorflow, .installation = {.facts.folder = forwards ? core : package, .load = tensorflow_load});
+    struct tensorflow *tensorflow =
+        NEW(arena, struct tensorflow, .installation.facts.folder = forwards ? core : package);
+    if (python->windows_tag)
+        tensorflow->installation.start_gpu = tensorflow_start_on_windows;
+    else
+        tensorflow->installation.load = tensorflow_load;
     tensorflow->installation.facts.installed = packages_in(host, python, site);
     tensorflow->header = read_headers(host, tensorflow);
     tensorflow->build_info = framework_file(host, &tensorflow->installation.facts, "python/platform/build_info.py");
@@ -205,6 +219,8 @@ struct installation *tensorflow_read(struct host *host, const struct python *pyt
         read_rocm_version(arena, tensorflow);
     else
         read_cuda_versions(host, python, tensorflow);
+    if (python->windows_tag && framework_package(&tensorflow->installation.facts, "tensorflow-directml"))
+        tensorflow->installation.facts.other_gpu_api = "DirectML";
     find_extensions(host, tensorflow);
     return &tensorflow->installation;
 }

@@ -1,6 +1,7 @@
 #include "base/version.h"
 #include "collect/frameworks/tensorflow.h"
 #include "collect/loader/runtime_needs.h"
+#include "facts/soname.h"
 #include "facts/tables.h"
 
 /* Several objects define the function that calls dlopen. The search path of the one that the others bind to is used. */
@@ -113,4 +114,31 @@ void tensorflow_load(struct dlopen_context *dl, const struct installation *insta
     if (first && dl->follows_known)
         dl->caller = installation->facts.vendor == VENDOR_AMD ? open_rocm(dl, tensorflow, first)
                                                               : open_cuda(dl->catalog, tensorflow, dl->process, first);
+}
+
+/* The names come from its headers or from the table. build_info.py's cudart_dll_name is of a DLL that does not exist.
+ */
+void tensorflow_start_on_windows(struct dlopen_context *dl, const struct installation *installation)
+{
+    static const char listing[] = "import tensorflow as tf; print(tf.config.list_physical_devices())";
+    const struct tensorflow *tensorflow = (const struct tensorflow *)installation;
+    const struct load *load = process_facts(dl->process);
+    const struct object *caller = load_find(load, "_pywrap_tensorflow_internal.pyd");
+    if (!installation->facts.gpu_build)
+        return;
+    bool all_known = version_at_least(tensorflow->release, "1.14");
+    table libraries = table_load(dl->arena, TABLE_TENSORFLOW_LIBRARIES);
+    EACH (row, &libraries) {
+        if (need_of_row(row) != NEED_GPU || !release_opens(tensorflow->release, row))
+            continue;
+        const char *version = tensorflow_soname_version(dl->arena, tensorflow, row_get(row, "version"));
+        all_known &= version != NULL;
+        if (version)
+            dlopen_open(dl, caller ? caller : load->program,
+                        dll_of_soname(dl->arena, str_format(dl->arena, "%s.so.%s", row_get(row, "library"), version)),
+                        (struct dlopen_call){.need = NEED_GPU});
+    }
+    if (!all_known)
+        dlopen_cannot_tell(dl, "which CUDA libraries this TensorFlow opens: neither its files nor whyload's tables say",
+                           listing);
 }

@@ -2,6 +2,7 @@
  * torch\lib, and if one lacks a DLL try it again by the legacy search, with those folders on PATH. */
 #include "base/path.h"
 #include "collect/frameworks/torch.h"
+#include "collect/loader/dll_needs.h"
 #include "collect/python/site.h"
 #include "host/folder.h"
 #include "loader/pe/win32.h"
@@ -110,5 +111,5 @@ void torch_load_on_windows(struct dlopen_context *dl, const struct installation 
     const struct object *extension =
         dlopen_from_python(dl, dlopen_extension(dl, torch->folder, "_C"), (struct dlopen_call){.is_target = true});
     if (extension && dl->follows_known && torch->cuda)
-        dlopen_open(dl, extension, "nvcuda.dll", (struct dlopen_call){.need = NEED_GPU, .flags = DLL_SEARCH_SYSTEM32});
+        dll_open_driver(dl, extension);
 }

@@ -13,6 +13,7 @@ struct dlopen_context {
     bool follows_known;          /* go on to what known software opens later, such as a framework's CUDA */
     struct collector *collector; /* which knows what is installed; or null */
     const char *framework;       /* the module whose model has been loaded already, or null */
+    const char *importer;        /* the script that imports that framework, or null */
     const char *patient_with;    /* a top-level module whose code is to be followed much further; or null */
     const char *doubted;         /* the first whose code has left the import in doubt, or null */
                                  /* What a framework's model finds out on the way: */

@@ -47,7 +47,7 @@ static void find_framework(struct collector *collector, struct resolved_target *
     const char *package = python_find_module(collector->host, facts->python, module);
     resolved->installation = package ? framework_reader(module)(collector->host, facts->python, package) : NULL;
     facts->module_missing = !package;
-    resolved->follows_imports = !package;
+    resolved->follows_imports = !package || (resolved->installation && !resolved->installation->load);
     if (resolved->installation) {
         resolved->installation->facts.module = module;
         facts->framework = &resolved->installation->facts;
@@ -155,7 +155,7 @@ struct resolved_target *target_from_module(struct collector *collector, const ch
     resolved->facts.is_module = true;
     if (!resolved->follows_imports)
         doubt_interpreter(collector->arena, resolved);
-    else if (tops.count == 1 && framework_has_model(tops.items[0], resolved->facts.python))
+    else if (tops.count == 1 && framework_reader(tops.items[0]))
         find_framework(collector, resolved, tops.items[0]);
     return resolved;
 }

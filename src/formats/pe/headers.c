@@ -34,6 +34,11 @@ static enum pe_machine machine_of(uint16_t number)
     }
 }
 
+const char *pe_machine_name(enum pe_machine machine)
+{
+    return machine == PE_X86 ? "i386" : machine == PE_ARM64 || machine == PE_ARM64X ? "aarch64" : "x86-64";
+}
+
 const char *pe_machine_words(enum pe_machine machine)
 {
     static const char *const words[] = {[PE_OTHER_MACHINE] = "an unknown processor",

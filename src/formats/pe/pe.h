@@ -70,6 +70,8 @@ struct pe {
 struct pe *pe_read(struct arena *arena, struct byte_source *source);
 /* "32-bit x86", "64-bit x86-64" and so on. */
 const char *pe_machine_words(enum pe_machine machine);
+/* The process that it runs in, spelt as for ELF. */
+const char *pe_machine_name(enum pe_machine machine);
 /* The bytes from this RVA to the end of its section. */
 struct bytes pe_at(struct pe *pe, uint64_t rva);
 /* Null if there is none, or if it is longer than any linker's names. */

@@ -61,7 +61,7 @@ void windows_set_machine(struct process *process, enum pe_machine machine)
 {
     struct windows *windows = &process->pe->windows;
     process->pe->machine = machine == PE_ARM64EC ? PE_X64 : machine;
-    process->load.machine = machine == PE_X86 ? "i386" : machine == PE_ARM64 ? "aarch64" : "x86-64";
+    process->load.machine = pe_machine_name(machine);
     if (machine == PE_X86 && windows->machine != PE_X86) {
         const char *wow64 = path_join(process->arena, windows->folder, "SysWOW64");
         const char *real = host_real_path(process->host, wow64);

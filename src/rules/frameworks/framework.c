@@ -1,5 +1,7 @@
 /* A Python framework, apart from its libraries. */
 
+#include "base/version.h"
+#include "facts/framework_descriptor.h"
 #include "facts/gpu_vendor.h"
 #include "rules/gpu/builds.h"
 #include "rules/gpu/nvidia/stack.h"
@@ -20,10 +22,58 @@ static void explain_other_python(const struct rule_context *context)
                    target->framework->python);
 }
 
+/* TensorFlow 2.10 has wheels up to Python 3.10, and was built against NumPy 1. */
+static void offer_last_for_windows(const struct rule_context *context, struct finding *finding, const char *last)
+{
+    struct arena *arena = context->arena;
+    const struct framework *framework = context->target->framework;
+    const char *requirements = str_format(arena, "%s==%s.* numpy<2", framework->module, last);
+    if (version_at_least(context->target->python->version, "3.11") || framework->from_conda) {
+        fix_add_advice(context, finding, "install %s==%s.* and numpy<2 in a new environment with Python 3.10",
+                       framework->module, last);
+        return;
+    }
+    package_plan plan = {0};
+    struct package_step *removal = plan_add(arena, &plan, ECOSYSTEM_PYPI, PACKAGE_REMOVE);
+    EACH (package, &framework->installed)
+        if (str_has_word("tensorflow tensorflow-cpu tensorflow-intel", package->name))
+            step_add(arena, removal, package->name, NULL);
+    list_add(arena, &plan, plan_of(arena, ECOSYSTEM_PYPI, PACKAGE_INSTALL, requirements).items[0]);
+    fix_add_plan(context, finding,
+                 str_format(arena, "use release %s; whyload then names the CUDA libraries that it needs", last), &plan);
+}
+
+/* Returns whether no build of this release has CUDA on Windows. */
+static bool explain_none_for_windows(const struct rule_context *context)
+{
+    const struct framework *framework = context->target->framework;
+    const struct framework_descriptor *descriptor = framework_descriptor(framework->module);
+    const char *last = descriptor->last_windows_gpu;
+    const char *release = version_prefix(context->arena, framework->version, 2);
+    if (!descriptor->lacks_windows_gpu && (!last || !release || version_at_least(last, release)))
+        return false;
+    bool is_wanted = context->target->is_named || context->facts->gpu.demanded;
+    struct finding *finding =
+        finding_add(context, FINDING_PLATFORM_UNSUPPORTED, is_wanted ? SEVERITY_ERROR : SEVERITY_NOTE,
+                    "it has no GPU support on Windows%s%s", last ? " after release " : "", last ? last : "");
+    finding->loss = str_format(context->arena, "%s will not use the GPU", context->target->title);
+    finding->gpu_only = true;
+    fix_add_command(context, finding,
+                    str_format(context->arena, "run it in WSL2, and install %s there; the driver stays in Windows",
+                               last ? "tensorflow[and-cuda]" : "jax[cuda12]"),
+                    command_of(context->arena, "wsl --install", NULL), false);
+    if (last)
+        offer_last_for_windows(context, finding, last);
+    return true;
+}
+
 static void explain_cpu_build(const struct rule_context *context)
 {
     enum gpu_vendor here = context->facts->log_context ? VENDOR_UNKNOWN : gpu_vendor_here(&context->facts->gpu);
     here = here == VENDOR_UNKNOWN ? VENDOR_NVIDIA : here;
+    bool is_on_windows = here == VENDOR_NVIDIA && context->load->is_windows && !context->facts->log_context;
+    if (is_on_windows && explain_none_for_windows(context))
+        return;
     struct finding *finding =
         finding_add(context, FINDING_CPU_ONLY_BUILD, context->target->is_named ? SEVERITY_ERROR : SEVERITY_NOTE,
                     "this build has no %s support", gpu_vendor_api(here));
@@ -34,7 +84,11 @@ static void explain_cpu_build(const struct rule_context *context)
     else
         evidence_add(context->arena, &finding->evidence, EVIDENCE_GPU, "%s",
                      gpu_in_words(context->arena, &context->facts->gpu, here));
-    offer_build_for(context, finding, here);
+    const char *last = framework_descriptor(context->target->framework->module)->last_windows_gpu;
+    if (is_on_windows && last)
+        offer_last_for_windows(context, finding, last);
+    else
+        offer_build_for(context, finding, here);
 }
 
 static void explain_mismatch(const struct rule_context *context)
@@ -83,14 +137,19 @@ void rule_framework(const struct rule_context *context)
 {
     const struct target *target = context->target;
 
-    if (target->framework && !target->framework->gpu_build && !context->load->unknowns.count &&
-        context->facts->gpu.matters)
+    bool lacks_cuda = target->framework && !target->framework->gpu_build && context->facts->gpu.matters;
+    if (lacks_cuda && target->framework->other_gpu_api)
+        unknown_add(context,
+                    str_format(context->arena, "whether %s finds a GPU: whyload does not check %s", target->title,
+                               target->framework->other_gpu_api),
+                    command_of(context->arena, "dxdiag", NULL), context->facts->gpu.demanded);
+    else if (lacks_cuda && (context->load->is_windows || !context->load->unknowns.count))
         explain_cpu_build(context);
     if (target->framework && target->framework->python && !str_eq(target->framework->python, target->python->version))
         explain_other_python(context);
     if (target->framework && target->framework->mismatch && context->facts->gpu.matters)
         explain_mismatch(context);
-    if (target->framework && target->framework->needs_call)
+    if (target->framework && target->framework->needs_call && !context->load->is_windows)
         note_needed_call(context);
     note_tensorrt(context);
 }

@@ -128,8 +128,12 @@ void offer_other_release(const struct rule_context *context, struct finding *fin
 {
     const struct framework *framework = context->target->framework;
     enum os os = facts_platform(context->facts)->os;
-    if (!framework || !context_expects_vendor(context, VENDOR_NVIDIA) || os == OS_MACOS ||
-        (os == OS_WINDOWS && !framework_descriptor(framework->module)->cuda_index))
+    if (!framework || !context_expects_vendor(context, VENDOR_NVIDIA) || os == OS_MACOS)
+        return;
+    const struct framework_descriptor *descriptor = framework_descriptor(framework->module);
+    bool is_as_on_linux =
+        !context->facts->log_context && !descriptor->last_windows_gpu && !descriptor->lacks_windows_gpu;
+    if (os == OS_WINDOWS && !descriptor->cuda_index && !is_as_on_linux)
         return;
     if (!keeps_toolkit && !cudnn && offer_other_image(context, finding))
         return;
@@ -153,7 +157,7 @@ void offer_other_release(const struct rule_context *context, struct finding *fin
             best = release;
     bool is_no_gain = best && best->by_ptx && finding->severity != SEVERITY_ERROR;
     if (best && !is_no_gain)
-        (os == OS_WINDOWS ? offer_on_windows : offer_release)(context, finding, best);
+        (os == OS_WINDOWS && descriptor->cuda_index ? offer_on_windows : offer_release)(context, finding, best);
     else if (!is_usual)
         fix_add_advice(context, finding,
                        "use a build that is made for this machine; for a Jetson, NVIDIA's for its JetPack");

@@ -24,8 +24,7 @@ const char *absolute_name(struct evaluator *ev, const char *package, size_t dots
 static const char *implicit_name(struct evaluator *ev, const char *name)
 {
     const struct py_module *importer = ev->frame->module;
-    if (!ev->target && !importer->imported_at.module &&
-        framework_has_model(str_until(ev->arena, name, "."), ev->python))
+    if (!ev->target && !importer->imported_at.module && framework_reader(str_until(ev->arena, name, ".")))
         strings_add_once(ev->dl->arena, &ev->result->frameworks, str_until(ev->dl->arena, name, "."));
     if (ev->python->version[0] != '2' || scope_get(&importer->scope, name_for(ev, "absolute_import")).type)
         return name;

@@ -90,17 +90,15 @@ static void run_source(struct evaluator *ev, struct py_module *module, const cha
 static bool load_framework(struct evaluator *ev, struct py_module *module)
 {
     struct dlopen_context dl = *ev->dl;
-    read_installation *read = module->spot.folders.count && framework_has_model(module->name, ev->python)
-                                  ? framework_reader(module->name)
-                                  : NULL;
+    read_installation *read = module->spot.folders.count ? framework_reader(module->name) : NULL;
     const struct installation *installation = read ? read(ev->host, ev->python, module->spot.folders.items[0]) : NULL;
-    if (!installation)
+    module->is_framework = installation != NULL;
+    if (!installation || !installation->load)
         return true;
     struct load *load = process_facts(dl.process);
     const struct request *target = load->target;
     size_t first = load->requests.count;
     size_t first_unbound = load->unbound.count;
-    module->is_framework = true;
     ev->knows_mismatch |= installation->facts.mismatch != NULL;
     if (!str_eq(ev->dl->framework, module->name)) {
         dl.follows_known = false;

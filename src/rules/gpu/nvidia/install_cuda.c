@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-static const char *pip_name(struct arena *arena, const struct row *row, const char *cuda)
+const char *cuda_wheel_name(struct arena *arena, const struct row *row, const char *cuda)
 {
     const char *pattern = row_get(row, "pip");
     const char *name = str_until(arena, pattern, "*%");
@@ -109,7 +109,7 @@ static void shop_for(const struct rule_context *context, const struct row *row, 
 {
     struct arena *arena = context->arena;
     const struct framework *framework = context->target->framework;
-    const char *names[] = {pip_name(arena, row, framework->cuda), conda_name(row, framework->cuda)};
+    const char *names[] = {cuda_wheel_name(arena, row, framework->cuda), conda_name(row, framework->cuda)};
     for (size_t by_conda = COUNT(names); by_conda-- > 0;) {
         const struct package *package = find_installed(framework, names[by_conda], by_conda);
         if (package && !is_other_release(arena, framework, package)) {
@@ -157,7 +157,7 @@ void advise_for_framework(const struct rule_context *context, struct finding *fi
 void advise_upgrade(const struct rule_context *context, struct finding *finding, const char *name)
 {
     const struct framework *framework = context->target->framework;
-    const char *wheel = pip_name(context->arena, soname_cuda_package(context->arena, name), framework->cuda);
+    const char *wheel = cuda_wheel_name(context->arena, soname_cuda_package(context->arena, name), framework->cuda);
     if (!wheel || framework->from_conda)
         return;
     const char *major = version_prefix(context->arena, soname_version(name), 1);

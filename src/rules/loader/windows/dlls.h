@@ -25,6 +25,10 @@ void advise_vc_runtime(const struct rule_context *context, struct finding *findi
 /* For a runtime's DLL that lacks names, or is too old although it has them. */
 void explain_old_vc_runtime(const struct rule_context *context, const unbound_list *unbound);
 
+/* cuda_dlls.c: a library of CUDA's that is sought by name, once the target has started. */
+bool is_cuda_dll_for_gpu(const struct rule_context *context, const struct request *request);
+void advise_cuda_dlls(const struct rule_context *context, struct finding *finding, const request_list *requests);
+
 /* imports.c */
 void cite_winning_dll(const struct rule_context *context, struct finding *finding, const struct object *winner);
 /* "32-bit x86" or the like, for the process. */

@@ -110,11 +110,37 @@ static void explain_dll_off_path(const struct rule_context *context, const reque
                                               is_on_path ? "only on PATH, which is not searched for this load"
                                                          : "on this machine, but not where Windows looks");
     struct goal goal = goal_of_requests(context, requests);
-    if (!wants_fixes(context, finding) || offer_dll_folders(context, finding, &goal, first))
+    const struct framework *framework = context->target->framework;
+    bool are_cudas = true;
+    EACH (request, requests)
+        are_cudas &= is_cuda_dll_for_gpu(context, request);
+    if (!wants_fixes(context, finding))
         return;
+    if (offer_dll_folders(context, finding, &goal, first)) {
+        if (are_cudas && framework && framework->needs_call)
+            fix_add_advice(context, finding,
+                           "call %s before you make a session; if your script does so, give whyload the script",
+                           framework->needs_call);
+        return;
+    }
     cite_copies(context, finding, requests);
-    fix_add_advice(context, finding, "install what %s comes with again: no copy that is here is enough by itself",
-                   first->name);
+    if (are_cudas)
+        advise_cuda_dlls(context, finding, requests);
+    else
+        fix_add_advice(context, finding, "install what %s comes with again: no copy that is here is enough by itself",
+                       first->name);
+}
+
+static void explain_cuda_missing(const struct rule_context *context, const request_list *requests)
+{
+    bool has_others = true;
+    EACH (request, requests)
+        has_others = has_others && find_copy(context, request->name, COPY_OTHER_VERSION, COPY_USABLE);
+    struct finding *finding =
+        start_not_found(context, has_others ? FINDING_LIBRARY_WRONG_VERSION : FINDING_LIBRARY_MISSING, requests,
+                        has_others ? "here only in another version" : "not found");
+    cite_copies(context, finding, requests);
+    advise_cuda_dlls(context, finding, requests);
 }
 
 static void explain_unusable(const struct rule_context *context, const request_list *requests, enum finding_kind kind,
@@ -208,6 +234,8 @@ static explain_cause *cause_of(const struct rule_context *context, const struct 
         return cause_in_vc_runtime(context, name);
     if (find_copy(context, name, COPY_EXACT, COPY_USABLE))
         return explain_dll_off_path;
+    if (is_cuda_dll_for_gpu(context, request))
+        return explain_cuda_missing;
     if (case_after(name, "libomp140"))
         return explain_llvm_openmp;
     if (find_copy(context, name, COPY_EXACT, COPY_OTHER_MACHINE))
@@ -233,6 +261,11 @@ void rule_dlls_failed(const struct rule_context *context, const request_list *fa
     EACH (request, failed)
         needs_host |= is_for_host(context->load, request) && request->need == NEED_START;
     EACH (request, failed) {
+        if (context->target->jvms && request_is_for(request, "jvm.dll") && !request->ignores_path &&
+            !request_refusal(request)) {
+            explain_jvm(context, &(request_list){.items = &request, .count = 1});
+            continue;
+        }
         if (bad_file_of(request)) {
             explain_bad_file(context, request);
             continue;
