@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from bench import environments, frameworks, logs, rocm, scaling, system
+from bench import environments, frameworks, logs, rocm, scaling, system, windows
 from bench.measure import Row
 from support.loaders import CACHE
 
@@ -18,6 +18,7 @@ ROWS: dict[str, Callable[[Path], Iterator[Row]]] = {
     "tensorflow": frameworks.tensorflow,
     "torch": frameworks.torch,
     "rocm": rocm.twins,
+    "windows": windows.torch,
     "module": environments.one_module,
     "modules": environments.many_modules,
     "environment": environments.whole,

@@ -25,6 +25,7 @@ PACKAGE = "python/whyload"
 # A static binary needs no C library, so these are simply the oldest tags that cover both machines.
 STATIC_PLATFORMS = ("manylinux2014", "manylinux_2_17", "musllinux_1_1")
 WINDOWS = "win_amd64"
+WINDOWS_TRIALS = ("tests/windows/trials.py", "tests/support/pe_files.py")
 
 
 def _read(name: str) -> str:
@@ -90,6 +91,7 @@ def _pack_for_windows(stage: Path, folder: str) -> None:
     pages = [CHECKOUT / "README.md", *sorted(path for path in (CHECKOUT / "docs").rglob("*") if path.is_file())]
     files = {"whyload.exe": stage / "bin/whyload.exe", "copyright.txt": stage / "share/doc/whyload/copyright"}
     files.update({path.relative_to(CHECKOUT).as_posix(): path for path in pages})
+    files.update({f"trials/{Path(name).name}": CHECKOUT / name for name in WINDOWS_TRIALS})
     _write_zip(Path(folder, f"{NAME}-x86_64-windows.zip"), {name: path.read_bytes() for name, path in files.items()})
 
 

@@ -175,7 +175,6 @@ static void add_gpu_alone(struct collector *collector, const struct analysis_req
 static bool add_machine(struct collector *collector, const struct analysis_request *request, struct facts *facts)
 {
     bool has_gpu_framework = false;
-    bool has_other_framework = false; /* which the survey checks, as it does any package */
     string_list modules = framework_modules(collector->arena);
     EACH (module, &modules) {
         struct resolved_target *resolved = target_from_module(collector, module, request->python);
@@ -183,10 +182,6 @@ static bool add_machine(struct collector *collector, const struct analysis_reque
             return false;
         if (!resolved || resolved->facts.module_missing || is_left_out(request, module))
             continue;
-        if (!framework_has_model(module, resolved->facts.python)) {
-            has_other_framework |= python_find_module(collector->host, resolved->facts.python, module) != NULL;
-            continue;
-        }
         resolved->facts.is_named = false;
         resolved->stands_alone = true;
         add_target(collector, request, facts, resolved);
@@ -195,7 +190,7 @@ static bool add_machine(struct collector *collector, const struct analysis_reque
             break;
     }
     facts->gpu.matters = true;
-    facts->found_no_framework = !facts->targets.count && !has_other_framework;
+    facts->found_no_framework = !facts->targets.count;
     if (!has_gpu_framework)
         add_gpu_alone(collector, request, facts);
     return true;

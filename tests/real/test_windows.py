@@ -1,18 +1,15 @@
 """Real wheels for Windows: whyload's verdict against the real import under Wine, and each cure that Wine can run."""
 
 import csv
-import os
-import re
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 
-from support.loaders import CACHE
 from support.whyload import evidence
 from support.windows_python import WindowsPython
-from support.wine import pip_install, private_prefix
+from support.windows_sites import cached, lay_over, pip_alone, site_of, site_without_requirements
+from support.wine import private_prefix
 
 LINES = Path(__file__).with_name("windows.tsv").read_text().splitlines()
 CASES = list(csv.DictReader((line for line in LINES if not line.startswith("#")), delimiter="\t"))
@@ -29,33 +26,6 @@ POPULAR = {
     "pywin32": ("pythoncom", "pywin32_system32/pywintypes*"),
     "llvmlite": ("llvmlite.binding", "llvmlite/binding/llvmlite.dll"),
 }
-
-
-def cached(kind, requirements, fetch):
-    folder = CACHE / "real/windows" / re.sub(r"[^\w.]+", "-", f"{kind} {requirements}")
-    if not folder.exists():
-        part = folder.with_name(f"{folder.name}.part")
-        shutil.rmtree(part, ignore_errors=True)
-        fetch(part, *requirements.split())
-        part.rename(folder)
-    return folder
-
-
-def pip_alone(verb, option):
-    def fetch(folder, *requirements):
-        command = [CACHE / "venv/bin/pip", verb, "--quiet", "--no-deps", "--only-binary=:all:", "--python-version=3.11"]
-        platform = [] if requirements[0].startswith("--platform") else ["--platform=win_amd64"]
-        subprocess.run([*command, *platform, *option, folder, *requirements], check=True, capture_output=True)
-
-    return fetch
-
-
-def lay_over(python, folder):
-    def link(source, target):
-        Path(target).unlink(missing_ok=True)
-        os.link(source, target)
-
-    shutil.copytree(folder, python.site, copy_function=link, dirs_exist_ok=True)
 
 
 @pytest.fixture
@@ -90,9 +60,9 @@ def move_numpy_libraries(python):
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["case"])
 def test_a_case(python, case):
-    lay_over(python, cached("site", case["wheels"], pip_install))
+    lay_over(python.site, site_of(case["wheels"]))
     if case["over"] != "-":
-        lay_over(python, cached("alone", case["over"], pip_alone("install", ["--no-compile", "--target"])))
+        lay_over(python.site, site_without_requirements(case["over"]))
     if case["damage"] != "-":
         globals()[case["damage"]](python)
     python.wine.start()
@@ -108,7 +78,7 @@ def test_a_case(python, case):
 
 
 def test_popular_wheels_healthy_and_with_a_file_removed(python):
-    lay_over(python, cached("site", " ".join(POPULAR), pip_install))
+    lay_over(python.site, site_of(" ".join(POPULAR)))
     python.wine.start()
     assert python.agree(",".join(module for module, _ in POPULAR.values())).verdict == "ok"
     assert python.check().verdict == "ok"

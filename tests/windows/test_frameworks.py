@@ -7,7 +7,7 @@ from support.whyload import advice, commands, evidence
 from support.windows_python import WindowsPython, extension
 
 GPU = ("--driver", "560.94", "--gpu", "A100")
-SITE = r"C:\venv\Lib\site-packages"
+SITE = r"C:\Python311\Lib\site-packages"
 PROVIDER_NEEDS = {"cublas": "cublas64_12.dll", "cuda_runtime": "cudart64_12.dll", "cudnn": "cudnn64_9.dll"}
 CUDNN_PARTS = ["cudnn_graph64_9.dll", "cudnn_ops64_9.dll", "cudnn_cnn64_9.dll"]
 LOADS_EACH_DLL = """
@@ -19,7 +19,7 @@ for dll in glob.glob(os.path.join(os.path.dirname(__file__), "*.dll")):
 
 @pytest.fixture
 def python(still_wine):
-    return WindowsPython(still_wine, still_wine.drive).make_venv()
+    return WindowsPython(still_wine, still_wine.drive)
 
 
 def dll(needs=(), mentions=(), **members):

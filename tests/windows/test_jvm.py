@@ -60,4 +60,5 @@ def test_a_jvm_that_lacks_its_runtime(python):
 def test_a_program_that_imports_the_jvm(python):
     home = install_java(python.wine, WIDE, X64)
     python.wine.write(python.scratch / "app.exe", bytes(Pe({"jvm.dll": ["f"]}, is_dll=False)))
+    python.program = ""
     assert rf"PATH={home}\bin\server;" in commands(python.check(r"C:\app.exe").only("jvm-not-found"))

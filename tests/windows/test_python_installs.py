@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from support.pe_files import Pe
-from support.whyload import commands, evidence, run_whyload
+from support.whyload import advice, commands, evidence, run_whyload
 from support.windows_python import BASE, WindowsPython, extension
 from support.wine import PYTHON
 
@@ -88,6 +88,27 @@ def test_two_pythons_with_half_of_the_modules_each(wine, folder):
     finding = one.check("-m", "first", "-m", "second").only("python-module-off-path")
     assert other.program in evidence(finding)
     assert wine.run("cmd", "/c", wine.write(folder / "cure.bat", commands(finding) + "\n")).returncode == 0
+
+
+def test_abaqus_and_a_module_on_a_share(own_wine):
+    wine, home = own_wine, own_wine.drive / "Abaqus/6.10-1/Python"
+    shutil.copytree(BASE / "Lib", home / "Lib", copy_function=os.link, ignore=shutil.ignore_patterns("site-packages"))
+    for file in [BASE / "python.exe", *BASE.glob("*.dll")]:
+        wine.write(home / "Obj" / file.name, file.read_bytes())
+    wine.write(home / "Lib/abaqusConstants.py", "")
+    wine.write(wine.drive / "share/xlwt.py", "")
+    log = """Windows Machine.
+        With abaqus python abc.py, I get "ImportError: No module named xlwt"
+        With c:\\python24\\python.exe abc.py, I get "ImportError: No module named abaqusConstants".
+    """
+    asked = wine.whyload("explain", input=log).unknowns[0]["command"].split()
+    assert asked == ["whyload", "check", "-m", "xlwt", "-m", "abaqusConstants"]
+    missing, elsewhere = wine.whyload(*asked[1:]).findings
+    assert (missing["id"], elsewhere["id"]) == ("python-module-missing", "python-module-off-path")
+    assert (wine.path(home / "Lib") in evidence(elsewhere), "abaqus python" in advice(elsewhere)) == (True, True)
+    cure = wine.whyload(*asked[1:], "--search", r"C:\share", env={"PROMPT": "$P$G"}).findings[0]["fixes"][0]["commands"]
+    assert cure[-1].startswith(wine.path(home / "Obj/python.exe"))
+    assert wine.run("cmd", "/c", wine.write(wine.drive / "cure.bat", "\r\n".join([*cure, ""]))).returncode == 0
 
 
 def test_the_stores_alias(wine, folder):

@@ -3,6 +3,7 @@
 #include "collect/loader/runtime_needs.h"
 #include "facts/soname.h"
 #include "facts/tables.h"
+#include "loader/pe/win32.h"
 
 /* Several objects define the function that calls dlopen. The search path of the one that the others bind to is used. */
 static const struct object *find_caller(const struct tensorflow *tensorflow, struct process *process,
@@ -123,7 +124,7 @@ void tensorflow_start_on_windows(struct dlopen_context *dl, const struct install
     static const char listing[] = "import tensorflow as tf; print(tf.config.list_physical_devices())";
     const struct tensorflow *tensorflow = (const struct tensorflow *)installation;
     const struct load *load = process_facts(dl->process);
-    const struct object *caller = load_find(load, "_pywrap_tensorflow_internal.pyd");
+    const struct object *caller = process_module_handle(dl->process, "_pywrap_tensorflow_internal.pyd");
     if (!installation->facts.gpu_build)
         return;
     bool all_known = version_at_least(tensorflow->release, "1.14");

@@ -88,13 +88,13 @@ static void open_cudnn_parts(const struct dlopen_context *dl, const struct objec
 static bool is_torchs_own(const struct dlopen_context *dl, const struct object *dll)
 {
     return case_ends(path_folder(dl->arena, dll->path), "\\torch\\lib") &&
-           load_find(process_facts(dl->process), "c10.dll");
+           process_module_handle(dl->process, "c10.dll");
 }
 
 void dll_needs_open(const struct dlopen_context *dl)
 {
     const struct load *load = process_facts(dl->process);
-    const struct object *translator = load_find(load, "ctranslate2.dll");
+    const struct object *translator = process_module_handle(dl->process, "ctranslate2.dll");
     if (translator && translator->request->need <= NEED_GPU)
         open_for_ctranslate2(dl, translator);
     for (size_t i = 0; i < load->objects.count; i++) { /* the list grows meanwhile */

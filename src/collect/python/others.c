@@ -92,7 +92,8 @@ static const char linux_tops[] =
 static const char windows_tops[] =
     ".venv venv env ~/.virtualenvs/* ~/.pyenv/pyenv-win/versions/* ~/.conda/envs/* ~/*conda* ~/*conda*/envs/* "
     "~/*forge* ~/*forge*/envs/* ~/*mamba*/envs/* ~/*env* ~/envs/* ~/AppData/Local/*conda* "
-    "~/AppData/Local/*conda*/envs/* /ProgramData/*conda* /ProgramData/*conda*/envs/*";
+    "~/AppData/Local/*conda*/envs/* /ProgramData/*conda* /ProgramData/*conda*/envs/* "
+    "/Abaqus/*/Python/Obj /SIMULIA/*/*/Python/Obj /SIMULIA/*/*/tools/SMApy/python* /SIMULIA/*/*/*/tools/SMApy/python*";
 
 static void find_places(struct seeker *seeker, const string_list *chosen)
 {

@@ -86,6 +86,21 @@ static const char *failing_file(const struct rule_context *context, const struct
     return failure && str_has(failure->subject, "/") ? failure->subject : NULL;
 }
 
+/* All at once, since two Pythons may have half of them each. */
+static string_list check_of_modules(const struct rule_context *context)
+{
+    enum { MOST_WORDS = 8 };
+    string_list command = command_of(context->arena, "whyload check", NULL);
+    EACH (fault, &context->target->imports.faults) {
+        const char *module = str_until(context->arena, fault->name, ".");
+        if (command.count < MOST_WORDS && (command.count == 2 || !strings_have(&command, module))) {
+            list_add(context->arena, &command, "-m");
+            list_add(context->arena, &command, module);
+        }
+    }
+    return command;
+}
+
 static string_list command_that_decides(const struct rule_context *context, const struct finding *finding)
 {
     struct arena *arena = context->arena;
@@ -93,8 +108,7 @@ static string_list command_that_decides(const struct rule_context *context, cons
     const char *name = finding->libraries.count ? path_name(finding->libraries.items[0]) : NULL;
     if (finding_in_family(finding, FAMILY_PYTHON) && context->target->imports.faults.count &&
         platform_runs_whyload(&log_context->platform))
-        return command_of(arena, "whyload check -m",
-                          str_until(arena, context->target->imports.faults.items[0]->name, "."));
+        return check_of_modules(context);
     if (!platform_may_be_linux(&log_context->platform))
         return question_for_platform(context, finding);
     if (finding_in_family(finding, FAMILY_DRIVER) || finding->kind == FINDING_CONTAINER_NO_GPU || !name)

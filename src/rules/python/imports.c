@@ -145,6 +145,10 @@ static void advise_for_fault(const struct rule_context *context, struct finding 
         fix_add_advice(context, finding, "run the Python that it was installed for, or put its folder on PYTHONPATH");
     if (fault->other_build)
         advise_own_wheel(context, finding, fault);
+    else if (str_has_word("abaqus abaqusConstants caeModules odbAccess", fault->name))
+        fix_add_advice(context, finding,
+                       "it comes only with Abaqus: run the script with `abaqus python`, or `abaqus cae`, and put the "
+                       "folder of its other modules on PYTHONPATH");
     else if (!advise_module_package(context, finding, fault->name))
         advise_installing(context, finding, fault);
     if (!fault->importer && str_ends(target->label, ".py"))
