@@ -13,7 +13,7 @@ from support.whyload import advice, commands, evidence, read_report
 from support.windows_sites import cached, lay_over, site_of, site_without_requirements
 from support.wine import PYTHON, WHYLOAD_EXE, private_prefix
 
-GPU = "--driver 560.94 --gpu A100"
+GPU = "--driver 560.94 --gpu sm_86"
 NVIDIA = (
     "nvidia-cudnn-cu12==9.1.0.70 nvidia-cublas-cu12==12.4.5.8 nvidia-cufft-cu12==11.2.1.3 "
     "nvidia-cuda-runtime-cu12==12.4.127"
@@ -140,6 +140,37 @@ def test_no_gpu_on_windows(machine, module):
     machine.install({"tensorflow": "tensorflow==2.18.0 tensorflow-intel==2.18.0", "jax": "jax==0.10.2"}[module])
     assert machine.check(f"-m {module}").verdict == "ok"
     assert machine.check(f"-m {module} {GPU}").ids() == ["platform-unsupported"]
+
+
+def test_cupy_is_not_called_broken(machine):
+    machine.install("cupy-cuda12x==14.3.0")
+    assert machine.run("import cupy; print('imported')").split()[-1] == "imported"
+    assert machine.check("-m cupy").ids() == []
+    assert "nvrtc64_120_0.dll" in machine.check(f"-m cupy {GPU}").only("library-missing")["libraries"]
+
+
+def test_a_torch_for_the_cpu_beside_a_gpu(machine):
+    machine.install("torch==2.16.0")
+    assert "download.pytorch.org/whl/cu" in commands(machine.check(f"-m torch {GPU}").only("cpu-only-build"))
+
+
+def test_two_openmp_runtimes(machine):
+    """Conda's NumPy brings a second copy of Intel's runtime. Here it is torch's own, in another folder."""
+    runtime = (site_of("torch==2.16.0") / "torch/lib/libiomp5md.dll").read_bytes()
+    for name in ("one", "two"):
+        machine.wine.write(machine.wine.drive / name / f"{name}omp.dll", runtime)
+        machine.wine.write(
+            machine.wine.drive / name / "user.dll", bytes(Pe({f"{name}omp.dll": ["omp_get_max_threads"]}))
+        )
+    code = "import ctypes\n" + "".join(
+        f"ctypes.CDLL(r'C:\\{name}\\user.dll'); print(ctypes.CDLL('{name}omp.dll').omp_get_max_threads())\n"
+        for name in ("one", "two")
+    )
+    assert "OMP: Error #15" in machine.run(code)
+    (finding,) = machine.check(r"C:\code.py").findings
+    assert finding["id"] == "runtime-duplicate"
+    machine.typed += next(fix["commands"] for fix in finding["fixes"] if fix["commands"])
+    assert ("OMP: Error" in machine.run(code), machine.check(r"C:\code.py").findings) == (False, [])
 
 
 def test_a_pyqt5_for_32_bits_through_ctypes(machine):

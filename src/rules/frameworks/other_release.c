@@ -77,6 +77,8 @@ static void offer_release(const struct rule_context *context, struct finding *fi
                                      release->toolkit ? release->toolkit : release->cuda, source,
                                      release->by_ptx ? " (its first start is slow)" : "", framework->module);
     package_plan plan = {0};
+    if (context->load->is_windows && !context->facts->log_context)
+        summary = str_format(arena, "%s. Then run whyload again, for the folders that PATH needs", summary);
     if (context->facts->log_context) /* a text does not show under which names the old one is installed */
         summary = str_format(arena, "in a new environment, %s", summary);
     if (!framework->from_conda && !context->facts->log_context)

@@ -46,7 +46,8 @@ struct py_module {
     bool has_operators;   /* the same, of PyTorch's */
     bool gets_patience;
     bool is_optional;   /* of a top-level package: the import would go on if it failed */
-    bool is_framework;  /* or a part of one, whose libraries have a model of their own */
+    bool is_framework;  /* or a part of one */
+    bool has_own_model; /* of the libraries that such a framework's import loads */
     bool has_aliases;   /* of a top-level package: code has put names that are not known into sys.modules */
     bool makes_modules; /* its code may supply submodules that no file holds */
 };

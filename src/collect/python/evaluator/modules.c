@@ -16,6 +16,7 @@ struct py_module *module_new(struct evaluator *ev, const char *name, struct spot
         NEW(arena, struct py_module, .name = name, .top = dot ? str_until(arena, name, ".") : name, .spot = spot);
     const struct py_module *top = map_get(&ev->modules, module->top);
     module->is_framework = top && top->is_framework;
+    module->has_own_model = top && top->has_own_model;
     module->gets_patience = str_eq(module->top, ev->dl->patient_with);
     module->is_standard = spot.file && python_has_as_standard(arena, ev->python, spot.file);
     module->scope.is_open = spot.kind != SPOT_SOURCE && spot.kind != SPOT_NAMESPACE;
@@ -93,7 +94,8 @@ static bool load_framework(struct evaluator *ev, struct py_module *module)
     read_installation *read = module->spot.folders.count ? framework_reader(module->name) : NULL;
     const struct installation *installation = read ? read(ev->host, ev->python, module->spot.folders.items[0]) : NULL;
     module->is_framework = installation != NULL;
-    if (!installation || !installation->load)
+    module->has_own_model = installation && installation->load;
+    if (!module->has_own_model)
         return true;
     struct load *load = process_facts(dl.process);
     const struct request *target = load->target;

@@ -106,7 +106,7 @@ const struct object *native_load(struct evaluator *ev, const char *name, const c
 
 const struct object *native_load_named(struct evaluator *ev, struct value name, struct value mode)
 {
-    if (ev->far_fetched || ev->frame->module->is_framework || ev->frame->module->is_standard)
+    if (ev->far_fetched || ev->frame->module->has_own_model || ev->frame->module->is_standard)
         return NULL;
     if (name.type == VALUE_NONE && on_windows(ev)) {
         ev->raised = exception_new(ev, "TypeError", NULL, name.failure);

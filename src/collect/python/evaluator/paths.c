@@ -224,7 +224,7 @@ static struct value test_file(struct evaluator *ev, const struct arguments *argu
         return UNKNOWN;
     bool holds = *path && test(ev->host, path);
     /* A package that searches for its library by itself raises an error without any failed load. */
-    bool is_modelled = on_windows(ev) && ev->frame->module && ev->frame->module->is_framework;
+    bool is_modelled = on_windows(ev) && ev->frame->module && ev->frame->module->has_own_model;
     if (!holds && path_is_absolute(path) && test != host_is_folder && path_is_library(ev, path) && !is_modelled &&
         !host_exists(ev->host, path))
         failure_new(ev, FAILURE_LOAD, path);

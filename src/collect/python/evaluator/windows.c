@@ -13,7 +13,7 @@ enum { SOME_HANDLE = 0x10000, MOST_FOLDERS = 1000 };
 /* A framework's own model has made its calls already. */
 static bool counts(const struct evaluator *ev)
 {
-    return !ev->far_fetched && ev->frame->module && !ev->frame->module->is_framework;
+    return !ev->far_fetched && ev->frame->module && !ev->frame->module->has_own_model;
 }
 
 static const char *kept(const struct evaluator *ev, const char *text)

@@ -27,7 +27,7 @@ static struct runtime_dll runtime_dll_of(struct arena *arena, const char *file)
     char *rest = NULL;
     long number = strtol(name + strlen(stem), &rest, 10);
     if (!*stem || !str_has_word("msvcp msvcr vcruntime vcomp vcamp concrt vccorlib mfc mfcm", stem) || number % 10 ||
-        number > CURRENT_NUMBER || !str_ends(rest, ".dll"))
+        number > CURRENT_NUMBER || !str_ends(rest, ".dll") || *rest == '-') /* a wheel's own copy has a hash there */
         return (struct runtime_dll){0};
     bool is_debug = *rest == 'd' || str_eq(rest, "ud.dll") || str_eq(rest, "_1d.dll") || str_eq(rest, "_2d.dll");
     return (struct runtime_dll){.number = number, .year = years[number / 10], .is_debug = is_debug};
