@@ -154,7 +154,7 @@ def test_a_framework_adds_its_own_folders(python):
     code = "import os\nos.add_dll_directory(os.path.dirname(__file__) + '.libs')\nfrom ._core import core\n"
     runtime = "msvcp140-19e7201c.dll"
     files = {"cupy/__init__.py": code, "cupy/_core/core.pyd": extension("core", runtime), "cupy.libs/a.dll": dll()}
-    python.put(files)
+    python.install("cupy-cuda12x", "13.4.0", files)
     assert "Visual C++" not in python.check("-m", "cupy").only("library-missing")["title"]
     python.put({f"cupy.libs/{runtime}": dll()})
     assert python.check("-m", "cupy").verdict == "ok"
