@@ -30,7 +30,9 @@ static const char *import_failure(struct host *host, const string_list *variable
         host_setenv(owner, "HOME", NULL);
         job.environment = owner->environment;
     }
-    const char *const words[] = {"-B", "-c", "import sys; __import__(sys.argv.pop())", module->name};
+    /* A target may be several modules, to import in that order. */
+    const char *const words[] = {"-B", "-c", "import sys; [__import__(name) for name in sys.argv.pop().split(',')]",
+                                 module->name};
     for (size_t i = 0; i < COUNT(words); i++)
         list_add(arena, &job.command, words[i]);
     struct reply reply = host_run_job(arena, &job);

@@ -93,7 +93,7 @@ def test_a_dll_that_is_loaded_is_moved_aside_and_the_users_files_stay(env):
 def test_undo_names_a_file_that_is_open_and_goes_on_later(env):
     env.break_alpha(cure())
     before = env.tree()
-    env.fix("--install")
+    env.fix("--install", module="json,alpha")
     held = env.wine.path(env.site / "alpha/Parts/__init__.py")
     with running(env, env.python, "-c", f"file = open({held!a}); print(flush=True); input()") as python:
         python.stdout.readline()
