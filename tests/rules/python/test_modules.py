@@ -243,3 +243,35 @@ def test_a_wrapper_in_a_scripts_first_line(venv):
 
 def test_a_standard_module_is_not_sought_on_pypi(venv):
     assert "pip install" not in venv.agree("winreg").findings[0]["fixes"][0]["summary"]
+
+
+VENDOR_IMPORTER = """
+import importlib.util, sys
+class Importer:
+    def find_spec(self, name, *rest):
+        return importlib.util.spec_from_loader(name, self) if name.startswith(__name__ + '.') else None
+    def load_module(self, name):
+        real = name.replace('.extern.', '._vendor.')
+        __import__(real)
+        sys.modules[name] = sys.modules[real]
+        return sys.modules[name]
+    def create_module(self, spec):
+        return self.load_module(spec.name)
+    def exec_module(self, module):
+        pass
+sys.meta_path.append(Importer())
+"""
+
+
+def test_an_importer_of_vendored_packages_is_followed(venv):
+    venv.write(dict.fromkeys(["tools/__init__.py", "tools/_vendor/__init__.py", "tools/_vendor/kit/__init__.py"], ""))
+    venv.write({"tools/_vendor/kit/first.py": "from . import second", "tools/_vendor/kit/second.py": ""})
+    venv.write({"tools/_vendor/sick.py": "import gone", "tools/extern/__init__.py": VENDOR_IMPORTER})
+    uses = {
+        "whole": "import tools.extern.kit.first\nfrom tools.extern import kit\nkit.first",
+        "lost": "import tools.extern.lost",
+        "part": "import tools.extern.kit.lost",
+        "sick": "import tools.extern.sick",
+    }
+    venv.write({f"{name}.py": code for name, code in uses.items()})
+    assert [venv.agree(name).verdict for name in uses] == ["ok", "broken", "broken", "broken"]

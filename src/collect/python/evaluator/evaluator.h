@@ -170,6 +170,7 @@ struct evaluator {
     struct failure *last_failure; /* behind that, or null */
     struct py_module *importing;
     const struct py_module *path_opener; /* the first that left something unknown on sys.path */
+    struct value hook_loader;            /* of the spec that was made last */
     const char *path_changer;            /* a file that changed how modules are found, in a way that is not known */
 
     struct frame *frame;
@@ -364,6 +365,8 @@ struct value instance_new(struct evaluator *ev, struct class *class);
 /* modules.c */
 struct py_module *module_new(struct evaluator *ev, const char *name, struct spot spot);
 struct value module_value(struct py_module *module);
+/* The package that code has entered in sys.modules under this other name; or else the module itself. */
+struct py_module *module_behind_alias(struct py_module *module);
 /* With its parents. Null if that raises. */
 struct py_module *module_import(struct evaluator *ev, const char *name);
 /* Null, and nothing is raised, if there is no such module. */

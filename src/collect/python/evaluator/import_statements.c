@@ -89,6 +89,7 @@ struct value import_member(struct evaluator *ev, struct py_module *module, const
     struct value value = owner.type == VALUE_MODULE ? scope_get(&owner.module->scope, name) : UNSET;
     if (value.type && value.type != VALUE_ABSENT)
         return value;
+    module = module_behind_alias(module);
     const char *full = str_format(ev->arena, "%s.%s", module->name, name->text);
     bool is_package = module->spot.folders.count || map_get(&ev->modules, full);
     struct py_module *child = is_package ? module_import_if_present(ev, full) : NULL;

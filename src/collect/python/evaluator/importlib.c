@@ -116,6 +116,7 @@ static struct value spec_of_loader(struct evaluator *ev, const struct arguments 
     struct value loader = argument(arguments, 1, "loader");
     if (is_model_instance(loader, "ModuleSpec"))
         return loader;
+    ev->hook_loader = loader;
     blind_step(ev);
     return OPAQUE;
 }
@@ -321,6 +322,7 @@ const struct model importlib_models[] = {
     {.owner = "importlib.util", .name = "find_spec", .call = find_spec},
     {.owner = "pkgutil", .name = "find_loader", .call = find_spec},
     {.owner = "importlib.util", .name = "spec_from_file_location", .call = spec_of_file},
+    {.owner = "importlib.util", .name = "spec_from_loader", .call = spec_of_loader},
     {.owner = "importlib.util", .name = "module_from_spec", .call = module_of_spec},
     {.owner = "importlib.machinery", .name = "ExtensionFileLoader", .call = spec_of_extension},
     {.owner = "importlib.machinery", .name = "ModuleSpec", .call = spec_of_loader},

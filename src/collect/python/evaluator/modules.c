@@ -8,6 +8,12 @@ struct value module_value(struct py_module *module)
     return module->replacement.type ? module->replacement : (struct value){.type = VALUE_MODULE, .module = module};
 }
 
+struct py_module *module_behind_alias(struct py_module *module)
+{
+    struct py_module *real = module->replacement.type == VALUE_MODULE ? module->replacement.module : NULL;
+    return !module->spot.kind && real && real->spot.folders.count ? real : module;
+}
+
 struct py_module *module_new(struct evaluator *ev, const char *name, struct spot spot)
 {
     struct arena *arena = ev->arena;
@@ -192,11 +198,25 @@ static struct py_module *module_without_file(struct evaluator *ev, const char *n
     return module;
 }
 
+/* A package's importer for vendored code, as in setuptools, imports the real module and enters it under this name. */
+static void run_hook_loader(struct evaluator *ev, const char *name)
+{
+    struct value loader = ev->hook_loader;
+    struct value method =
+        loader.type == VALUE_INSTANCE ? attribute_find(ev, loader, name_for(ev, "load_module")) : UNSET;
+    struct value wanted = value_text(name);
+    if (method.type)
+        call_with(ev, method, 1, &wanted);
+}
+
 static struct py_module *import_absent(struct evaluator *ev, const struct py_module *parent, const char *name,
                                        struct spot spot)
 {
     const char *why = NULL;
+    ev->hook_loader = UNSET;
     enum truth supplied = spot.kind ? TRUTH_NO : finder_supplies(ev, parent, name, &why);
+    if (supplied == TRUTH_YES && !ev->raised && parent && parent->spot.folders.count)
+        run_hook_loader(ev, name);
     if (ev->raised)
         return NULL;
     if (supplied == TRUTH_YES)
@@ -248,6 +268,7 @@ static struct py_module *import_child(struct evaluator *ev, struct py_module *pa
         return module_without_file(ev, name);
     if (evaluator_is_astray(ev) || (parent && parent->state == MODULE_NEW))
         return must_exist ? module_new(ev, name, (struct spot){.kind = SPOT_ABSENT}) : NULL;
+    parent = parent ? module_behind_alias(parent) : NULL;
     const char *last = parent ? strrchr(name, '.') + 1 : name;
     struct spot spot = finder_locate(ev, parent, last);
     if (spot.kind < SPOT_NAMESPACE)
