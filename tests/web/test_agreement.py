@@ -140,3 +140,11 @@ def test_match_takes_the_gpu_of_the_other_view_and_names_a_mistake(page):
         ["whyload knows no framework 'troch'; did you mean torch?"],
         [],
     )
+
+
+def test_the_binary_knows_each_of_amds_gpus_that_the_page_suggests(page):
+    names = page.run("() => Array.from(document.querySelectorAll('#gpus option'), (each) => each.value)")
+    names = [name for name in names if name.startswith(("Radeon", "Instinct"))]
+    assert {"Radeon RX 7900", "Radeon 780M", "Instinct MI300"} <= set(names)
+    done = run_whyload("match", "torch", *(f"--gpu={name}" for name in names), "--root", SNAPSHOTS)
+    assert (done.returncode, done.stderr) == (1, "")
