@@ -58,6 +58,7 @@ struct framework {
     const char *cuda;          /* the release that it was built with, or null */
     const char *rocm;          /* the same, for a build for AMD */
     const char *rocm_packages; /* the requirement that brings ROCm in AMD's wheels, if the build expects them */
+    bool compares_gpu_lists;   /* it raises if HIP_VISIBLE_DEVICES is longer than ROCR_VISIBLE_DEVICES */
     const char *cudnn;         /* the least version that it accepts, in as many parts as are known; or null */
     bool cudnn_exactly;        /* it accepts no later minor version either */
     const char *cuda_extra;    /* the pip requirement that brings its CUDA libraries along, or null */

@@ -34,12 +34,12 @@ const char *index_of_version(struct arena *arena, const char *package, const cha
         return NULL;
     local = str_until(arena, local, str_starts(local, "rocm") ? "-" : "-."); /* "cpu.cxx11.abi", but "rocm6.2" */
     const char *rocm = str_after(local, "rocm");
-    if (rocm && version_at_least(rocm, "7") && str_words(arena, rocm, ".").count > 2) /* AMD's own, as in rocm7.13.0 */
-        return NULL;
+    bool is_amds = rocm && version_at_least(rocm, "7") && str_words(arena, rocm, ".").count > 2; /* as in 7.13.0 */
     table rows = table_load(arena, TABLE_PACKAGE_INDEXES);
     EACH (row, &rows) {
         const char *number = number_in(arena, row_get(row, "local"), local);
-        if (number && str_has_word(row_get(row, "packages"), package))
+        if (number && is_amds == str_starts(row_get(row, "name"), "amd-") &&
+            str_has_word(row_get(row, "packages"), package))
             return filled(arena, row_get(row, "name"), number);
     }
     return NULL;

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 
+#include "facts/gpu_vendor.h"
 #include "facts/hip_code.h"
 #include "facts/soname.h"
 #include "packages/index.h"
@@ -21,6 +22,17 @@ static void advise_toolkit(const struct rule_context *context, struct finding *f
         source = str_format(context->arena, "a CUDA from %s to %s", releases.items[0], list_last(&releases));
     fix_add_advice(context, finding, "install %s, which has %s%s; it can be installed beside other versions", source,
                    name, facts_platform(context->facts)->os == OS_WINDOWS ? ", and put its bin folder on PATH" : "");
+}
+
+/* With only another maker's GPU, CUDA's libraries would load, and do nothing. */
+static bool advise_own_vendor(const struct rule_context *context, struct finding *finding, const char *name)
+{
+    enum gpu_vendor here = gpu_vendor_here(&context->facts->gpu);
+    if (here == VENDOR_UNKNOWN || here == VENDOR_NVIDIA)
+        return false;
+    fix_add_advice(context, finding, "replace what needs %s with its build for %s, or for the CPU: the GPU is %s's",
+                   name, gpu_vendor_api(here), gpu_vendor_name(here));
+    return true;
 }
 
 /* The builds of PyTorch's own index have ROCm inside. */
@@ -51,7 +63,8 @@ void advise_install(const struct rule_context *context, struct finding *finding,
         else if (path_name(name) == name)
             list_add(context->arena, &others, name);
     }
-    if (cuda.count && advise_pinned_wheels(context, finding, &cuda))
+    if (cuda.count &&
+        (advise_own_vendor(context, finding, cuda.items[0]) || advise_pinned_wheels(context, finding, &cuda)))
         cuda.count = 0;
     if (cuda.count && framework && framework->cuda && !context->facts->log_context)
         advise_for_framework(context, finding, &cuda);

@@ -442,3 +442,24 @@ def test_the_report_alone_goes_to_standard_output(env):
     command = [WHYLOAD, "fix", "--install", "--yes", "--json", "-m", "alpha"]
     done = subprocess.run(command, env=env.env, input="", capture_output=True, text=True, check=True)
     assert (parse_report(done.stdout)["repair"], "chatter" in done.stderr) == (1, True)
+
+
+def test_a_torch_for_the_cpu_is_replaced_by_one_for_rocm(env):
+    def torch(version, hip):
+        files = {
+            "torch/__init__.py": "from torch._C import *\n",
+            "torch/version.py": f"__version__ = '{version}'\ncuda = None\nhip = {hip!r}\n",
+            "torch/_C.abi3.so": extension("_C", "", "libamdhip64.so" if hip else "libc10.so", "lib"),
+        }
+        names = ("libtorch_global_deps.so", "libamdhip64.so" if hip else "libc10.so")
+        return env.publish("torch", version, files | {f"torch/lib/{name}": library(name) for name in names})
+
+    env.install(torch("2.11.0+cpu", None))
+    torch("2.11.0+rocm7.2", "7.2.26015")
+    env.wrap_installer(f'echo "$@" >> {env.folder}/calls; UV_OFFLINE=1 exec $real "$@"')
+    before = env.tree()
+    report = env.fix("-m", "torch", "--gpu", "gfx1100")
+    assert packages(report) == [("torch", "2.11.0+cpu", "2.11.0+rocm7.2")]
+    assert "/whl/rocm7.2" in (env.folder / "calls").read_text()
+    env.undo()
+    assert env.tree() == before

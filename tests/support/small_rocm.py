@@ -90,13 +90,14 @@ def install_torch(world: World, own: str | bytes = USUAL, blas: str = USUAL) -> 
     _torch(world, "2.10.0+rocm7.1", "hip: Optional[str] = '7.1.25424'", "libtorch_hip.so", [hip, *libraries], code(own))
 
 
-def install_split_torch(world: World, *devices: str) -> None:
+def install_split_torch(world: World, *devices: str, rocm: str = "7.13.0") -> None:
     """As on AMD's index: ROCm is in other wheels, and the code for each GPU in yet others."""
     core, libraries = f"{SITE}/_rocm_sdk_core", f"{SITE}/_rocm_sdk_libraries"
     needs = [HIP, "librocblas.so.5"]
-    requirement = "Requires-Dist: rocm[libraries]==7.13.0"
-    _torch(world, "2.11.0+rocm7.13.0", "hip = '7.13.26162'", "libtorch_hip.so", needs, split("torch"), requirement)
-    record(world, "rocm", "7.13.0")
+    requirement = f"Requires-Dist: rocm[libraries]=={rocm}"
+    build = f"hip = '7.13.26162'\nrocm = '{rocm}'"
+    _torch(world, f"2.11.0+rocm{rocm}", build, "libtorch_hip.so", needs, split("torch"), requirement)
+    record(world, "rocm", rocm)
     world.write(f"{SITE}/torch/_rocm_init.py", "initialize_process(preload_shortnames=['amdhip64', 'rocblas'])\n")
     world.write(
         f"{SITE}/rocm_sdk/_dist_info.py",

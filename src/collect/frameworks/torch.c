@@ -154,14 +154,18 @@ static const char *assigned(struct arena *arena, const char *source, const char 
     return NULL;
 }
 
-/* HIP's version starts as ROCm's does. XPU's is that of oneAPI, which starts with a year. */
+/* Until a build names its ROCm, HIP's version starts as ROCm's does. XPU's is that of oneAPI, which starts with a year.
+ */
 static void read_other_vendor(struct host *host, struct framework *facts, const char *build, const char *metadata)
 {
     struct arena *arena = host->arena;
     const char *hip = assigned(arena, build, "hip");
     if (hip) {
         facts->vendor = VENDOR_AMD;
-        facts->rocm = version_prefix(arena, hip, 2);
+        facts->rocm = version_prefix(arena, assigned(arena, build, "rocm"), 2);
+        facts->rocm = facts->rocm ? facts->rocm : version_prefix(arena, hip, 2);
+        facts->compares_gpu_lists =
+            str_has(framework_file(host, facts, "cuda/__init__.py"), "more devices than ROCR_VISIBLE_DEVICES");
         if (*framework_file(host, facts, "_rocm_init.py"))
             facts->rocm_packages = rocm_sdk_requirement(arena, metadata);
     } else if (str_starts(assigned(arena, build, "xpu"), "20") || str_has(facts->version, "+xpu")) {

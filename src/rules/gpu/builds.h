@@ -12,6 +12,9 @@ struct rocm_wish {
 bool offer_rocm_release(const struct rule_context *context, struct finding *finding, struct rocm_wish wish);
 /* Offers the target's build for that vendor, as a command where the tables have one. */
 void offer_build_for(const struct rule_context *context, struct finding *finding, enum gpu_vendor vendor);
+/* Offers a part of a build that is split into packages. False if the build's version does not tell its index. */
+bool offer_rocm_part(const struct rule_context *context, struct finding *finding, const char *summary,
+                     const char *requirement);
 /* For libraries of ROCm's that are missing, or here only in another release. */
 void advise_rocm(const struct rule_context *context, struct finding *finding, const string_list *names);
 

@@ -175,7 +175,12 @@ static void advise_own_build(const struct rule_context *context, struct finding 
     if (choice.answer == ADDON_FROM_SOURCE) {
         if (addon->source == SOURCE_INDEX && !str_has(addon->package.version, "+") && !breaks_pin)
             choice.plan.items[0]->packages.items[0]->constraint = str_format(arena, "==%s", addon->package.version);
-        fix_add_plan(context, finding, "build it again for this PyTorch, which takes nvcc and time", &choice.plan);
+        fix_add_plan(context, finding,
+                     str_format(arena, "build it again for this PyTorch, which takes %s and time",
+                                str_has(torch, "+rocm")  ? "hipcc"
+                                : str_has(torch, "+xpu") ? "icpx"
+                                                         : "nvcc"),
+                     &choice.plan);
     } else if (choice.answer == ADDON_UNLISTED && breaks_pin && addon->source == SOURCE_INDEX) {
         package_plan plan = plan_of(arena, ECOSYSTEM_PYPI, PACKAGE_UPGRADE, name);
         step_hold(arena, plan.items[0], "torch", torch);

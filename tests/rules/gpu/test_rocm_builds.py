@@ -71,6 +71,13 @@ def test_torch_with_rocm_inside(world):
     assert "whl/rocm7.1" in commands(world.check("-m", "torch").only("library-missing"))
 
 
+def test_a_gpu_that_is_not_known_earns_no_ok(world):
+    install_torch(world)
+    assert world.check("-m", "torch", "--require-gpu").verdict == "unknown"
+    amd_machine.bare_metal(world, amd_machine.Radeon("gfx000", "7777"))
+    assert world.check("-m", "torch").verdict == "unknown"
+
+
 def test_torch_without_code_gets_a_newer_release(world):
     install_torch(world)
     small_rocm.record(world, "torchvision", "0.25.0+rocm7.1")
@@ -93,6 +100,49 @@ def test_torch_that_is_split_into_packages(world):
     finding = world.check("-m", "torch").only("library-missing")
     assert '"rocm[libraries]==7.13.0"' in advice(finding)
     assert not commands(finding)
+
+
+@pytest.mark.parametrize(
+    ("rocm", "index"),
+    [("7.14.0", "repo.amd.com/rocm/whl-multi-arch/"), ("10.1.0", "stable.repo.amd.com/rocm/whl-next/")],
+)
+def test_the_parts_of_a_split_torch_come_from_the_index_of_its_release(world, rocm, index):
+    amd_machine.bare_metal(world, RX_7900)
+    small_rocm.install_split_torch(world, rocm=rocm)
+    finding = world.check("-m", "torch").only("gpu-arch-unsupported")
+    assert f"'torch[device-gfx1100]==2.11.0+rocm{rocm}' --index-url https://{index}" in commands(finding)
+    small_rocm.install_split_torch(world, "gfx1100", rocm=rocm)
+    assert f"built for ROCm {rocm[:-2]}\n" in world.whyload("-m", "torch").stdout
+    shutil.rmtree(world.outer(f"{SITE}/_rocm_sdk_libraries"))
+    finding = world.check("-m", "torch").only("library-missing")
+    assert f"'rocm[libraries]=={rocm}' --index-url https://{index}" in commands(finding)
+
+
+def test_torch_compares_the_two_lists_of_gpus(world):
+    amd_machine.bare_metal(world, RX_7900, RX_7900)
+    install_torch(world)
+    world.env |= {"ROCR_VISIBLE_DEVICES": "1", "HIP_VISIBLE_DEVICES": "0,1"}
+    assert is_clean(world.check("-m", "torch"))
+    message = "HIP_VISIBLE_DEVICES contains more devices than ROCR_VISIBLE_DEVICES"
+    world.write(f"{SITE}/torch/cuda/__init__.py", f"def count():\n    raise RuntimeError({message!r})\n")
+    assert commands(world.check("-m", "torch").only("gpu-hidden")) == "unset HIP_VISIBLE_DEVICES"
+    for value in ("0", ""):
+        world.env |= {"ROCR_VISIBLE_DEVICES": "1,0", "HIP_VISIBLE_DEVICES": f"1,{value}"}
+        assert is_clean(world.check("-m", "torch"))
+
+
+def test_an_extension_for_cuda_beside_a_radeon_gets_no_cuda(world):
+    amd_machine.bare_metal(world, RX_7900)
+    install_torch(world)
+    world.write(f"{SITE}/fast/__init__.py", "import torch, fast.kernels\n")
+    world.library(f"{SITE}/fast/kernels.so", needs=["libcudart.so.12"])
+    words = advice(world.check("-m", "fast").only("library-missing"))
+    assert ("build for ROCm" in words, "CUDA" in words) == (True, False)
+
+
+def test_a_dropped_gpu_is_promised_no_build(world):
+    amd_machine.bare_metal(world, RX_5700)
+    assert "have dropped it" in world.whyload().stdout
 
 
 def test_the_tensorflow_that_lacks_a_comma(world):
@@ -154,6 +204,13 @@ def test_a_rocm_build_beside_nvidias_gpu(world):
     assert "cupy-cuda12x" in commands(finding)
     world.program(needs=[HIP])
     assert "will not start" in world.fails("wrong-gpu-vendor")["title"]
+
+
+def test_nvidias_card_comes_before_an_integrated_gpu_without_code(world):
+    machines.bare_metal(world, "570.26", machines.A100)
+    amd_machine.bare_metal(world, amd_machine.IGPU_RAPHAEL)
+    install_torch(world)
+    assert "CUDA 12" in world.check("-m", "torch").only("gpu-arch-unsupported")["fixes"][0]["summary"]
 
 
 def test_each_build_is_judged_by_its_own_vendor(world):

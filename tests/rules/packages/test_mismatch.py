@@ -74,6 +74,13 @@ def test_a_package_that_is_built_for_each_torch(venv):
     assert "cu12torch2.8cxx11abiTRUE-cp311" in wheel["summary"]
 
 
+def test_a_package_for_cuda_is_rebuilt_with_the_compiler_of_rocm(venv):
+    for_cuda = addon(venv, "flash_attn", "2.7.3", NEW, needs="libc10_cuda.so")
+    venv.install(torch(venv, "None", "2.8.0+rocm6.4"), for_cuda)
+    (rebuild,) = venv.agree("flash_attn").only("package-mismatch")["fixes"]
+    assert "hipcc" in rebuild["summary"]
+
+
 @pytest.mark.parametrize("module", ["torchvision", "torch"])
 def test_a_torch_for_the_gpu_that_one_for_the_cpu_has_replaced(venv, module):
     vision = addon(venv, "torchvision", "0.22.1+cu126", NEW, "torch==2.7.1", needs="libc10_cuda.so")

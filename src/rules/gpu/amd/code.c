@@ -66,17 +66,19 @@ static void offer_override(const struct rule_context *context, const struct amd_
             actions, false);
 }
 
-/* PyPI has only placeholders of these packages, and nothing records the index that they came from. */
+/* PyPI has only placeholders of these packages. */
 static void advise_device_package(const struct rule_context *context, struct finding *finding, const char *target)
 {
     const struct framework *framework = context->target->framework;
+    bool is_torch = framework && str_eq(framework->module, "torch");
     if (!context->target->python)
         fix_add_advice(context, finding, "install ROCm's device package for %s", target);
-    else
+    else if (!is_torch ||
+             !offer_rocm_part(context, finding, "install its device packages for this GPU",
+                              str_format(context->arena, "torch[device-%s]==%s", target, framework->version)))
         fix_add_advice(context, finding,
                        "install its device packages, \"%s[device-%s]\", from the index that %s came from",
-                       framework && str_eq(framework->module, "torch") ? "torch" : "rocm", target,
-                       framework && str_eq(framework->module, "torch") ? "PyTorch" : "ROCm");
+                       is_torch ? "torch" : "rocm", target, is_torch ? "PyTorch" : "ROCm");
 }
 
 static void advise_other_build(const struct rule_context *context, struct finding *finding, const struct code_gap *gap,
@@ -117,6 +119,9 @@ static void explain_no_code(const struct rule_context *context, const struct amd
             : amd_finding(context, stack, FINDING_GPU_ARCH_UNSUPPORTED,
                           "this release ignores %s, through a mistake in its list of GPUs", gpu_in_use(arena, gpu));
     cite_gaps(context, finding, &gaps);
+    /* Whoever has a card wants to compute on that. */
+    if (gpu->device->is_integrated && gpu_vendor_here(&context->facts->gpu) == VENDOR_NVIDIA)
+        offer_build_for(context, finding, VENDOR_NVIDIA);
     const char *variable = amd_override_variable(arena, &context->facts->gpu.amd, &stack->runtime, gpu->device);
     if (is_xnack) {
         amd_offer_setting(context, finding, "use the setting that its code is for", amd_variable_name(AMD_XNACK),
@@ -133,8 +138,6 @@ static void explain_no_code(const struct rule_context *context, const struct amd
         if (prefers_own)
             offer_override(context, stack, finding, gpu);
     }
-    if (gpu->device->is_integrated && gpu_vendor_here(&context->facts->gpu) == VENDOR_NVIDIA)
-        offer_build_for(context, finding, VENDOR_NVIDIA);
 }
 
 /* Programs take the first GPU, and some libraries load their code for every one. */
@@ -249,6 +252,9 @@ static bool serves_a_card(const struct rule_context *context, const struct amd_s
 void rule_amd_code(const struct rule_context *context, const struct amd_stack *stack)
 {
     const struct listed_gpu *gpu = main_gpu(stack);
+    if (gpu && !gpu->target)
+        unknown_add(context, "the GPU's target, and so whether there is code for it; --gpu NAME gives it",
+                    command_of(context->arena, "rocminfo", NULL), true);
     if (!gpu || !gpu->target)
         return;
     const struct amd_gpu *amd = &context->facts->gpu.amd;

@@ -134,9 +134,12 @@ void rule_amd_driver(const struct rule_context *context, const struct amd_stack 
     const struct amd_gpu *amd = &facts->gpu.amd;
     bool has_any = gpu_has_any(&facts->gpu, VENDOR_AMD);
     const struct pci_gpu *card = card_without_driver(&facts->gpu);
-    if (amd->assumed_devices || (!has_any && facts->system.is_image))
+    if (amd->assumed_devices)
         return;
-    if (facts->system.is_wsl)
+    if (!has_any && facts->system.is_image)
+        unknown_add(context, "which AMD GPU the machine that runs this image has; --gpu NAME gives it",
+                    command_of(context->arena, "rocminfo", NULL), true);
+    else if (facts->system.is_wsl)
         check_wsl(context, stack);
     else if (!has_any)
         explain_no_gpu(context, stack);

@@ -4,6 +4,7 @@
 #include "facts/hip_code.h"
 #include "facts/release_match.h"
 #include "facts/soname.h"
+#include "packages/index.h"
 #include "rules/gpu/builds.h"
 #include "rules/loader/causes.h"
 #include "rules/plans.h"
@@ -95,6 +96,21 @@ static bool offer_distributions(const struct rule_context *context, struct findi
     return true;
 }
 
+bool offer_rocm_part(const struct rule_context *context, struct finding *finding, const char *summary,
+                     const char *requirement)
+{
+    const struct framework *framework = context->target->framework;
+    const char *index = framework ? index_of_version(context->arena, framework->module, framework->version) : NULL;
+    if (!index)
+        return false;
+    package_plan plan = {0};
+    struct package_step *step = plan_add(context->arena, &plan, ECOSYSTEM_PYPI, PACKAGE_INSTALL);
+    step_add_requirement(context->arena, step, requirement);
+    step->index = index;
+    fix_add_plan(context, finding, summary, &plan);
+    return true;
+}
+
 void advise_rocm(const struct rule_context *context, struct finding *finding, const string_list *names)
 {
     struct arena *arena = context->arena;
@@ -103,8 +119,10 @@ void advise_rocm(const struct rule_context *context, struct finding *finding, co
     const char *release = framework && framework->rocm ? framework->rocm : hip ? soname_version(hip) : NULL;
     const char *installed = installed_release(context);
     if (framework && framework->rocm_packages) {
-        fix_add_advice(context, finding, "install \"%s\" from AMD's index for this build; PyPI has only placeholders",
-                       framework->rocm_packages);
+        if (!offer_rocm_part(context, finding, "install the ROCm packages of this build", framework->rocm_packages))
+            fix_add_advice(context, finding,
+                           "install \"%s\" from AMD's index for this build; PyPI has only placeholders",
+                           framework->rocm_packages);
         return;
     }
     if (installed)

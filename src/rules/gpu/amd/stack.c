@@ -155,7 +155,13 @@ void rule_amd_machine(const struct rule_context *context)
     rule_amd_variables(context, &stack);
     if (!stack.listing.gpus.count || stack.slips.count || facts->gpu.amd.malformed)
         return;
-    struct summary *summary = NEW(context->arena, struct summary, .title = "a build for ROCm would find a GPU here");
+    bool is_current = false;
+    EACH (gpu, &stack.listing.gpus)
+        is_current |= !str_eq(row_get(amd_target_row(context->arena, gpu->target), "builds"), "dropped");
+    struct summary *summary =
+        NEW(context->arena, struct summary,
+            .title = is_current ? "a build for ROCm would find a GPU here"
+                                : "the driver shows a GPU, but most current builds for ROCm have dropped it");
     cite_gpus(context, &stack.listing.gpus, summary);
     list_add(context->arena, &context->diagnosis->summaries, summary);
 }

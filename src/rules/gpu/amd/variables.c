@@ -190,6 +190,25 @@ static void explain_misnamed(const struct rule_context *context, const struct am
     offer_mend(context, finding, slip);
 }
 
+/* HIP ignores the entries that are too many, but PyTorch reads both lists itself. */
+static void explain_long_list(const struct rule_context *context, const struct amd_stack *stack)
+{
+    struct arena *arena = context->arena;
+    const struct framework *framework = context->target ? context->target->framework : NULL;
+    const char *inner = amd_variable_name(AMD_HIP_VISIBLE);
+    const char *outer = amd_variable_name(AMD_ROCR_VISIBLE);
+    const char *chosen = amd_variable(&stack->amd, inner);
+    const char *left = amd_variable(&stack->amd, outer);
+    if (!framework || !framework->compares_gpu_lists || !chosen || !left ||
+        str_split(arena, chosen, ",").count <= str_split(arena, left, ",").count)
+        return;
+    struct finding *finding =
+        amd_finding(context, stack, FINDING_GPU_HIDDEN, "%s lists more GPUs than %s leaves", inner, outer);
+    finding->variable = inner;
+    finding_set_loss(finding, str_format(arena, "%s will fail when it counts the GPUs", context->target->title));
+    amd_offer_setting(context, finding, str_format(arena, "unset it, and leave the choice to %s", outer), inner, NULL);
+}
+
 void rule_amd_variables(const struct rule_context *context, const struct amd_stack *stack)
 {
     EACH (slip, &stack->slips) {
@@ -200,4 +219,5 @@ void rule_amd_variables(const struct rule_context *context, const struct amd_sta
         else
             explain_bad_override(context, stack, slip);
     }
+    explain_long_list(context, stack);
 }
