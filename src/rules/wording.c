@@ -136,6 +136,26 @@ static bool was_tried(const struct attempt *attempt)
     return attempt->outcome != OUTCOME_SECURE_MODE && attempt->outcome != OUTCOME_PASSED_OVER;
 }
 
+/* Of a long list on Windows: the folders of packages, and that of the file which asks. The rest are counted. */
+static const char *words_for_dll_folders(struct arena *arena, const struct request *request, const string_list *folders,
+                                         enum via via)
+{
+    enum { MOST_NAMED = 3 };
+    const char *home = request->requester ? path_folder(arena, request->requester->path) : NULL;
+    string_list named = {0};
+    EACH (folder, folders)
+        if (home && path_equal(folder, home))
+            list_add(arena, &named, folder);
+    EACH (folder, folders)
+        if (named.count < MOST_NAMED && (via != VIA_PATH || str_has(folder, "\\site-packages\\")))
+            strings_add_once(arena, &named, folder);
+    size_t rest = folders->count - named.count;
+    if (!named.count)
+        return words_for_count(arena, rest, "folder", "folders");
+    const char *text = strings_join(arena, &named, ", ");
+    return rest ? str_format(arena, "%s and %zu more", text, rest) : text;
+}
+
 static const char *words_for_folders(struct arena *arena, const struct request *request, const struct attempt *first)
 {
     string_list folders = {0};
@@ -144,8 +164,10 @@ static const char *words_for_folders(struct arena *arena, const struct request *
             list_add(arena, &folders, *attempt->folder ? attempt->folder : ".");
     folders = map_add_all(arena, &(struct map){0}, &folders);
     const char *named = strings_join(arena, &folders, ", ");
-    if (first->via == VIA_CACHE || first->via == VIA_DEFAULT)
+    if (first->via == VIA_CACHE || first->via == VIA_DEFAULT || first->via == VIA_SYSTEM_FOLDER)
         return "";
+    if (strlen(named) > 60 && path_is_windows(named))
+        return str_format(arena, " (%s)", words_for_dll_folders(arena, request, &folders, first->via));
     return str_format(arena, " (%s)",
                       strlen(named) <= 60 ? named : words_for_count(arena, folders.count, "folder", "folders"));
 }
