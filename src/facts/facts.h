@@ -21,10 +21,11 @@ struct python {
     const char *windows_tag;  /* "win_amd64", "win32" or "win_arm64"; null on any other system */
     const char *base_program; /* what `program` starts, if that is only a launcher; or null */
     bool base_is_gone;
-    const char *path_file;   /* the ._pth file of an embedded Python, which then ignores PYTHONPATH; or null */
-    bool lacks_site;         /* that file does not say `import site` */
-    string_list dll_folders; /* that it adds to the search for DLLs as it starts */
-    const char *path_start;  /* the folders that its .pth files put in front of PATH, or null */
+    const char *path_file;     /* the ._pth file of an embedded Python, which then ignores PYTHONPATH; or null */
+    bool lacks_site;           /* that file does not say `import site` */
+    string_list dll_folders;   /* that it adds to the search for DLLs as it starts */
+    const char *path_start;    /* the folders that its .pth files put in front of PATH, or null */
+    bool conda_runtime_is_new; /* conda's record of the Visual C++ runtime is of 14.40 or later */
     struct python_management management;
     struct map mapped; /* top-level name -> path, from editable installs or the interpreter's answer */
     bool is_free_threaded;

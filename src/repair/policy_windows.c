@@ -32,7 +32,8 @@ static const char *check_set_aside(struct host *host, const struct limits *limit
         return str_format(arena, "%s is in the way", windows_unused_path(arena, path));
     if (!path_within(found.real_path, prefix))
         return str_format(arena, "%s is outside %s, and other programs may need it", path, prefix);
-    if (python_of(limits)->conda && !path_within(found.real_path, path_folder(arena, limits->hook->path)))
+    if (python_of(limits)->conda && !python_of(limits)->conda_runtime_is_new &&
+        !path_within(found.real_path, path_folder(arena, limits->hook->path)))
         return str_format(arena, "%s is conda's, which can install a newer one", path);
     return policy_check_write(host, path);
 }

@@ -77,6 +77,18 @@ def test_a_case(python, case):
         python.cure(finding, case["modules"], wheels)
 
 
+@pytest.mark.parametrize(("recorded", "words"), [("14.44.35208", "ren "), ("14.34.31931", "conda install ")])
+def test_an_old_runtime_in_a_conda_environment(python, recorded, words):
+    """If conda's record is of a new release, the DLL was overwritten, and a plain install would change nothing."""
+    (case,) = (case for case in CASES if case["damage"] == put_old_runtime_beside_python.__name__)
+    lay_over(python.site, site_of(case["wheels"]))
+    put_old_runtime_beside_python(python)
+    for name in ("history", f"vc14_runtime-{recorded}-h0_0.json"):
+        python.wine.write(python.site.parents[1] / "conda-meta" / name, "{}")
+    finding = python.check("-m", "torch").only(case["finding"])
+    assert finding["fixes"][0]["commands"][0].startswith(words)
+
+
 def test_popular_wheels_healthy_and_with_a_file_removed(python):
     lay_over(python.site, site_of(" ".join(POPULAR)))
     python.wine.start()

@@ -73,6 +73,7 @@ bool python_ask(struct host *host, struct python *python, const string_list *nam
                               .version = json_member_string(answer, "version"),
                               .prefix = json_member_string(answer, "prefix"),
                               .conda = python->conda,
+                              .conda_runtime_is_new = python->conda_runtime_is_new,
                               .path = strings_of(arena, answer, "path"),
                               .standard_library = json_member_string(answer, "library"),
                               .windows_tag = json_member_string(answer, "tag"),

@@ -4,6 +4,7 @@
 #include "base/version.h"
 #include "collect/installers.h"
 #include "collect/python/native_file.h"
+#include "collect/python/packages.h"
 #include "collect/python/windows.h"
 #include "formats/text.h"
 #include "host/command.h"
@@ -210,6 +211,10 @@ enum python_search python_find(struct catalog *catalog, struct host *host, const
     python->standard_library = layout.standard_library;
     python->prefix = layout.venv ? layout.venv : layout.base;
     python->conda = conda_command(host, python->prefix);
+    package_list packages = python->conda && python->windows_tag ? packages_in(host, python, "") : (package_list){0};
+    EACH (package, &packages)
+        if (str_eq(package->name, "vc14_runtime"))
+            python->conda_runtime_is_new = version_at_least(package->version, "14.40");
     python_build_path(host, &layout, python);
     python->management = management_of_python(host, python);
     return PYTHON_FOUND;
