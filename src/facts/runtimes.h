@@ -42,7 +42,7 @@ struct imports {
     size_t extensions;
     string_list frameworks;   /* that a script imports itself */
     string_list reached;      /* the folder or file of each top-level module that is run, but for the standard ones */
-    string_list guarded;      /* the real paths of the extension modules whose ImportError a handler would swallow */
+    string_list guarded;      /* the real paths of the extension modules whose failure a handler would swallow */
     string_list done_without; /* absent submodules, and optional packages, whose ImportError a handler takes */
     LIST(const struct import_route *) routes;
     const struct import_raise *raised; /* or null */

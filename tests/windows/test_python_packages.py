@@ -114,11 +114,21 @@ def test_an_extension_for_numpy_1(venv):
     assert "pandas>=2.2.2" in commands(venv.check("-m", "pandas").only("package-mismatch"))
 
 
+def test_a_compiled_part_in_another_distribution_that_the_import_survives(venv):
+    source = "try:\n    import _frames_runtime\nexcept ImportError:\n    pass\n"
+    venv.install("frames", "1.0", {"frames.py": source}, ["frames-runtime"])
+    venv.install("frames-runtime", "1.0", {"_frames_runtime.pyd": extension("_frames_runtime", "absent.dll")})
+    assert "absent.dll" in venv.agree("frames").only("library-missing", "warning")["title"]
+    (venv.site / "_frames_runtime.pyd").unlink()
+    assert venv.agree("frames").ids("warning") == ["package-damaged"]
+
+
 @pytest.mark.parametrize(("build", "index"), [("", "torch==2.4.1"), ("+cu121", "download.pytorch.org/whl/cu121")])
 def test_torch_that_lacks_openmp(venv, build, index):
     install_torch(venv, f"2.4.0{build}", "libomp140.x86_64.dll")
     finding = venv.agree("torch").only("library-missing")
     assert "libomp140.x86_64.dll, required by fbgemm.dll" in evidence(finding)
+    assert venv.wine.path(venv.site / "torch/lib") in evidence(finding)
     assert f"torch==2.4.1{build}" in finding["fixes"][0]["commands"][-1]
     assert index in finding["fixes"][0]["commands"][-1]
 

@@ -2,7 +2,7 @@
 #include "base/path.h"
 #include "base/version.h"
 #include "collect/python/involved.h"
-#include "collect/python/native_file.h"
+#include "collect/python/numpy_build.h"
 #include "formats/python/pep440.h"
 #include "formats/text.h"
 
@@ -28,25 +28,18 @@ const char *assigned_in(const struct involvement *involvement, const struct inst
     return NULL;
 }
 
-static bool takes_capsules(const struct involvement *involvement, struct image *image)
-{
-    string_list names = native_imports(involvement->collector->catalog, image);
-    return strings_have(&names, "PyCapsule_GetPointer");
-}
-
-/* NumPy's headers compile in the import of its C API. Those of NumPy 2 try the new name and then the old one. The first
- * file that has either decides for the whole distribution. */
+/* The first file that uses NumPy decides for the whole distribution. */
 static void read_numpy_build(const struct involvement *involvement, const struct involved *involved)
 {
     struct installed *installed = involved->installed;
     struct catalog *catalog = involvement->collector->catalog;
     EACH (object, &involved->own) {
         struct image *image = installed->knows_numpy_build ? NULL : process_image(object);
-        if (!image || !image->elf || !map_add(involvement->arena, &installed->searched_for_numpy, object->real_path) ||
-            !takes_capsules(involvement, image) || !native_holds_text(catalog, image, "numpy.core._multiarray_umath"))
+        if (!image || !image->elf || !map_add(involvement->arena, &installed->searched_for_numpy, object->real_path))
             continue;
-        installed->knows_numpy_build = true;
-        if (!native_holds_text(catalog, image, "numpy._core._multiarray_umath"))
+        enum numpy_build build = numpy_build_of(catalog, image);
+        installed->knows_numpy_build = build != NUMPY_UNUSED;
+        if (build == NUMPY_1)
             installed->numpy_1_file = object->tidy_path;
     }
 }

@@ -212,3 +212,37 @@ def test_a_build_for_the_gpu_that_has_lost(venv):
     opencv(venv, "vision")
     venv.pip("install", "--force-reinstall", "vision-gpu")
     assert venv.agree("cv2").ids() == []
+
+
+def frames(venv, requirement="frames-runtime==1.0"):
+    """As polars does, it imports without its compiled code, which is in another distribution."""
+    source = "import ctypes\nctypes.CDLL('libc.so.6')\n"
+    source += "try:\n    import _frames_runtime.core\nexcept ImportError:\n    pass\n"
+    files = {"_frames_runtime/__init__.py": "", "_frames_runtime/core.abi3.so": extension("core")}
+    venv.install(venv.publish("frames", "1.0", {"frames/__init__.py": source}, [requirement]))
+    return venv.publish("frames-runtime", "1.0", files)
+
+
+@pytest.mark.parametrize("damage", [os.unlink, lambda file: os.truncate(file, 40)], ids=["lost", "cut"])
+def test_the_import_survives_damage_to_a_compiled_part_that_it_requires(venv, damage):
+    venv.install(frames(venv))
+    assert venv.agree("frames").ids() == []
+    damage(venv.site / "_frames_runtime/core.abi3.so")
+    finding = venv.agree("frames").only("package-damaged", "warning")
+    assert finding["title"].startswith("frames-runtime 1.0 is damaged")
+    venv.cure(finding, "frames")
+
+
+def test_a_compiled_part_that_is_required_and_not_installed(venv):
+    frames(venv)
+    report = venv.check("-m", "frames")
+    assert report.verdict == "unknown"
+    assert "without frames-runtime" in report.unknowns[0]["what"]
+
+
+def test_a_compiled_part_that_is_an_extra_may_be_absent_or_damaged(venv):
+    part = frames(venv, "frames-runtime; extra == 'fast'")
+    assert venv.agree("frames").ids() == []
+    venv.install(part)
+    (venv.site / "_frames_runtime/core.abi3.so").unlink()
+    assert venv.agree("frames").ids("warning") == []

@@ -16,6 +16,13 @@ if (!module.name) PyCapsule_GetPointer();
 """
 NUMPY_1 = IMPORT_ARRAY % '"numpy.core._multiarray_umath"'
 NUMPY_2 = IMPORT_ARRAY % '"numpy._core._multiarray_umath", "numpy.core._multiarray_umath"'
+# What `cimport numpy` compiles to with Cython 0.29 and NumPy 1, if the module never calls import_array().
+CYTHON_NUMPY_1 = """
+extern void *PyExc_ValueError; void PyErr_SetString(void *, const char *), PyTraceBack_Here(const char *);
+if (!module.name) PyTraceBack_Here("numpy.core.umath failed to import");
+PyErr_SetString(PyExc_ValueError, "numpy.dtype size changed, may indicate binary incompatibility");
+return 0;
+"""
 
 
 def torch(venv, cuda="'12.8'", version="2.8.0", requires=()):
@@ -184,6 +191,16 @@ def test_a_numpy_1_build_that_the_import_can_do_without(venv):
         venv.publish("frames", "2.2", {"frames.py": "try:\n    import fast\nexcept ImportError:\n    pass\n"}),
     )
     assert venv.agree("frames").ids("warning") == venv.agree("fast").ids("error") == ["package-mismatch"]
+
+
+@pytest.mark.parametrize(("caught", "severity"), [("ImportError", "error"), ("Exception", "warning")])
+def test_a_cython_module_that_only_uses_the_types_of_numpy_1(venv, caught, severity):
+    venv.install(
+        numpy(venv, "2.2.6", "_core"),
+        venv.publish("fast", "1.0", {"fast.abi3.so": extension("fast", CYTHON_NUMPY_1)}, ["numpy"]),
+        venv.publish("frames", "2.2", {"frames.py": f"try:\n    import fast\nexcept {caught}:\n    pass\n"}),
+    )
+    assert venv.agree("frames").ids(severity) == venv.agree("fast").ids("error") == ["package-mismatch"]
 
 
 @pytest.mark.parametrize("version", ["0.4.30", "0.5.0"])

@@ -446,6 +446,8 @@ void outcome_load(struct evaluator *ev, struct failure *failure, enum need need,
 /* Gives the requests from this one on the chain of the import under way. */
 void outcome_chain_from(struct evaluator *ev, size_t first_request);
 void outcome_warnings(struct evaluator *ev);
+/* Reports a failure that was caught, if it is of compiled code that the catcher's distribution requires. */
+void compiled_part_judge(struct evaluator *ev, struct failure *failure);
 const char *site_in_words(struct evaluator *ev, struct site site);
 
 /* models.c, and the tables of the files that it names */

@@ -6,6 +6,7 @@
 #include "collect/python/evaluator/evaluator.h"
 #include "collect/python/inventory.h"
 #include "collect/python/native_file.h"
+#include "collect/python/numpy_build.h"
 #include "collect/python/windows.h"
 #include "host/folder.h"
 
@@ -142,6 +143,16 @@ static bool refuses_other_python(struct evaluator *ev, const struct py_module *m
     return true;
 }
 
+/* Whether a handler would take the error of a module that finds another NumPy than it was built for. */
+static bool is_guarded(struct evaluator *ev, const struct object *object)
+{
+    struct image *image = process_image(object);
+    if (exception_is_fatal(ev, exception_new(ev, "ImportError", NULL, NULL)))
+        return false;
+    return !image || !image->elf || !exception_is_fatal(ev, exception_new(ev, "ValueError", NULL, NULL)) ||
+           !numpy_1_sizes_are_checked(ev->dl->catalog, image);
+}
+
 const char *extension_import(struct evaluator *ev, struct py_module *module)
 {
     if (on_windows(ev) && refuses_other_python(ev, module))
@@ -150,7 +161,7 @@ const char *extension_import(struct evaluator *ev, struct py_module *module)
     if (!object)
         return NULL;
     ev->result->extensions++;
-    if (!exception_is_fatal(ev, exception_new(ev, "ImportError", NULL, NULL)))
+    if (is_guarded(ev, object))
         list_add(ev->dl->arena, &ev->result->guarded, object->real_path);
     /* CuPy chooses what to import by this constant. */
     EACH (request, &object->requests)

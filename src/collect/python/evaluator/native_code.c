@@ -58,6 +58,12 @@ static const char *message_of(struct evaluator *ev, const struct load *load, siz
     return NULL;
 }
 
+/* Packages load the C library or kernel32.dll for a call or two. That is not their compiled code. */
+static bool is_of_the_system(const struct object *object)
+{
+    return object && (object->is_system || str_starts(path_name(object->path), "libc.so"));
+}
+
 const struct object *native_load(struct evaluator *ev, const char *name, const char *error_class, struct value mode)
 {
     /* A mode that is not known is taken to be the kindest. */
@@ -86,7 +92,7 @@ const struct object *native_load(struct evaluator *ev, const char *name, const c
         ev->loads++;
         make_up_for_failures(ev);
         struct py_module *package = ev->importing ? map_get(&ev->modules, ev->importing->top) : NULL;
-        if (package)
+        if (package && !is_of_the_system(object))
             package->has_native_code = true;
         return object ? object : load->program;
     }

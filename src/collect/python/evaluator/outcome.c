@@ -215,8 +215,10 @@ void outcome_warnings(struct evaluator *ev)
     EACH (failure, &ev->failures) {
         if (failure->kind <= FAILURE_NAME && failure->catcher && strchr(failure->name, '.'))
             list_add(ev->dl->arena, &ev->result->done_without, kept(ev, failure->name));
-        if (!is_costly(failure))
+        if (!is_costly(failure)) {
+            compiled_part_judge(ev, failure);
             continue;
+        }
         const char *top = failure->site.importing->top;
         const struct py_module *package = map_get(&ev->modules, top);
         /* Beside operators that work, those that need a library from elsewhere are a plugin for it. */
