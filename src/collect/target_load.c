@@ -197,9 +197,10 @@ void target_collect(const struct collector *collector, struct resolved_target *r
     }
     resolved->facts.load = process_facts(dl.process);
     collect_other_runtimes(collector, resolved);
-    if (resolved->installation && collector->runtime_needs)
-        resolved->installation->facts.needs_call = dl.needs_call;
-    if (!dl.caller || !collector->runtime_needs)
+    if (!resolved->installation || !collector->runtime_needs)
+        return;
+    resolved->installation->facts.needs_call = dl.needs_call;
+    if (!dl.caller)
         return;
     find_link_folders(collector->host, resolved, dl.caller);
     resolved->facts.xla =

@@ -83,7 +83,7 @@ bool soname_is_cuda_driver(const char *name)
 
 const char *dll_of_soname(struct arena *arena, const char *soname)
 {
-    if (!soname_version(soname ? soname : ""))
+    if (!soname || !soname_version(soname))
         return NULL;
     if (str_eq(soname, "libcuda.so.1"))
         return "nvcuda.dll";

@@ -112,6 +112,7 @@ def test_onnxruntime_that_preloads(machine):
 
 def test_onnxruntime_after_an_old_msvcp140(machine):
     machine.install(ONNXRUNTIME)
+    shutil.rmtree(machine.wine.drive / "Python311/conda-meta")  # or the first fix would be conda's
     old = (site_of("PyQt5-Qt5==5.15.2") / "PyQt5/Qt5/bin/msvcp140.dll").read_bytes()
     machine.wine.write(machine.wine.drive / "Python311/msvcp140.dll", old)
     assert "DLL load failed" in machine.run("import onnxruntime")

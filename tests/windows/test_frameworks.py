@@ -157,7 +157,8 @@ def test_a_framework_adds_its_own_folders(python):
     python.install("cupy-cuda12x", "13.4.0", files)
     assert "Visual C++" not in python.check("-m", "cupy").only("library-missing")["title"]
     python.put({f"cupy.libs/{runtime}": dll()})
-    assert python.check("-m", "cupy").verdict == "ok"
+    report = python.check("-m", "cupy")
+    assert (report.verdict, report.ids("error", "warning")) == ("ok", [])
 
 
 def test_cupy_takes_the_toolkit_of_cuda_path(python):

@@ -111,7 +111,7 @@ static void start_on_windows(struct dlopen_context *dl, const struct installatio
     const char *bin = toolkit && *toolkit ? path_join(arena, toolkit, "bin") : nvcc ? path_folder(arena, nvcc) : NULL;
     if (bin && process_add_dll_directory(dl->process, bin))
         process_add_dll_directory(dl->process, path_join(arena, bin, "x64"));
-    dll_open_driver(dl, program);
+    enum need least = dll_open_driver(dl, program) ? NEED_WANTED : NEED_GPU; /* with no GPU, no feature is missed */
     if (!cuda_soname(arena, "nvrtc", installation->facts.cuda))
         dlopen_cannot_tell(dl, "which CUDA libraries this CuPy opens: neither its files nor whyload's tables say",
                            "import cupy; cupy.show_config()");
@@ -120,7 +120,7 @@ static void start_on_windows(struct dlopen_context *dl, const struct installatio
         process_add_dll_directory(dl->process, linker);
     for (const struct library *library = libraries; library < libraries + COUNT(libraries); library++) {
         const char *name = dll_of_soname(arena, cuda_soname(arena, library->name, installation->facts.cuda));
-        if (!name || library->need == NEED_NONE)
+        if (!name || library->need > least)
             continue;
         const char *wheel = uses_pathfinder ? dll_wheel_folder(dl, name) : NULL;
         if (wheel)

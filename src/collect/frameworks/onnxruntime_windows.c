@@ -59,8 +59,8 @@ void onnxruntime_start_on_windows(struct dlopen_context *dl, const struct instal
     struct dlopen_call call = {.need = NEED_GPU, .flags = DLL_ALTERED_SEARCH_PATH};
     dlopen_open(dl, core, path_join(arena, facts->folder, "capi/onnxruntime_providers_shared.dll"), call);
     const struct object *provider = dlopen_open(dl, core, path, call);
-    if (provider && facts->cudnn) /* newer releases do not import it, and run what they can without it */
+    bool has_driver = dll_open_driver(dl, provider ? provider : core);
+    if (provider && has_driver && facts->cudnn) /* newer releases do not import it, and run what they can without it */
         dlopen_open(dl, provider, cudnn_dll(arena, facts),
                     (struct dlopen_call){.need = NEED_WANTED, .purpose = "convolutions on the GPU"});
-    dll_open_driver(dl, provider ? provider : core);
 }

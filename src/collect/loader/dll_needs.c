@@ -23,9 +23,10 @@ static const struct cudnn_part {
     {.caller = "cudnn_graph64_9.dll", .name = "cudnn_heuristic64_9.dll", .purpose = "a convolution runs"},
 };
 
-void dll_open_driver(const struct dlopen_context *dl, const struct object *caller)
+bool dll_open_driver(const struct dlopen_context *dl, const struct object *caller)
 {
-    dlopen_open(dl, caller, "nvcuda.dll", (struct dlopen_call){.need = NEED_GPU, .flags = DLL_SEARCH_SYSTEM32});
+    struct dlopen_call call = {.need = NEED_GPU, .flags = DLL_SEARCH_SYSTEM32};
+    return dlopen_open(dl, caller, "nvcuda.dll", call) || list_last(&process_facts(dl->process)->requests)->assumed;
 }
 
 const char *dll_wheel_folder(const struct dlopen_context *dl, const char *name)
