@@ -220,7 +220,7 @@ static struct value cffi_open(struct evaluator *ev, const struct arguments *argu
     /* On Windows a path is loaded as ctypes would, and a bare name by the legacy search. */
     bool is_bare = on_windows(ev) && !flags.type && text_of_value(name) && !path_has_folder(ev, name.text);
     bool searches = self.type == VALUE_INSTANCE && value_truth(self.instance->inner) == TRUTH_YES &&
-                    name.type == VALUE_TEXT && !path_has_folder(ev, name.text);
+                    name.type == VALUE_TEXT && name.text && !path_has_folder(ev, name.text);
     if (!searches || strchr(name.text, '.') || on_windows(ev)) {
         native_load_named(ev, name, is_bare ? value_integer(0) : flags);
         if (!searches || !ev->raised || ev->gave_up)
