@@ -1,5 +1,6 @@
 """Makes a Wine prefix in the cache, with conda-forge's Windows CPython, NumPy, and the VC++ runtime in System32."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -13,13 +14,25 @@ from support.wine import HOME, ORIGINAL, Wine, pip_install
 CONDA_PACKAGES = ["python=3.11", "pip", "vc14_runtime=14.44.35208"]
 WHEELS = ["numpy==2.4.6"]
 RUNTIME_PATTERNS = ["msvcp140*", "vcruntime140*", "concrt140", "vcomp140", "vcamp140", "vccorlib140"]
-RECIPE = repr([1, CONDA_PACKAGES, WHEELS])
+RECIPE = repr([2, CONDA_PACKAGES, WHEELS])
+
+
+def restore_binaries(folder: Path) -> None:
+    """On Linux, micromamba writes the prefix into a Windows binary as if it were text, which shifts its bytes."""
+    for record in folder.glob("conda-meta/*.json"):
+        package = Path(json.loads(record.read_text())["extracted_package_dir"])
+        for whole in package.rglob("*"):
+            placed = folder / whole.relative_to(package)
+            if whole.suffix in (".dll", ".exe", ".pyd") and placed.exists():
+                placed.unlink()
+                shutil.copy(whole, placed)
 
 
 def fetch_python(scratch: Path) -> Path:
     folder = scratch / "Python311"
     env = os.environ | {"MAMBA_ROOT_PREFIX": str(scratch / "mamba"), "HOME": str(scratch)}
     run("micromamba", "create", "-qy", "--platform=win-64", "-p", folder, "-cconda-forge", *CONDA_PACKAGES, env=env)
+    restore_binaries(folder)
     # On Linux, micromamba puts pure packages where Linux has them.
     site = folder / "Lib/site-packages"
     for misplaced in folder.glob("lib/python3*/site-packages"):

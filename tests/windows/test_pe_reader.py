@@ -35,10 +35,15 @@ def test_every_file_of_python_is_read_as_llvm_reads_it(still_wine, tmp_path):
     files = [file for file in (still_wine.drive / "Python311").rglob("*") if file.suffix in (".dll", ".pyd", ".exe")]
     assert len(files) > 50
     for file in [small, *files]:
-        if expected := llvms(file):
-            assert ours(file)[:3] == expected, file
-        else:  # as _tkinter.pyd is, where the installer has changed a path in it as text
-            whyload("check", "--root", still_wine.drive, still_wine.path(file)).only("file-corrupt")
+        assert ours(file)[:3] == llvms(file), file
+
+
+def test_a_file_in_which_an_installer_has_changed_a_path_as_text(still_wine):
+    file = still_wine.drive / "Python311/DLLs/_tkinter.pyd"
+    shifted, count = re.subn(rb"[A-Z]:[/\\][\w/\\.-]+[/\\]_h_env", b"/" + b"prefix" * 20, file.read_bytes())
+    assert count
+    still_wine.write(file, shifted)
+    whyload("check", "--root", still_wine.drive, still_wine.path(file)).only("file-corrupt")
 
 
 def test_version_resources(still_wine):

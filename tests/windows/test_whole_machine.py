@@ -5,13 +5,10 @@ import json
 from support.whyload import run_whyload, whyload
 from support.wine import PYTHON
 
-# micromamba on Linux writes the prefix into this file as if it were text, which does break it.
-BUT_TKINTER = ("--ignore", "_tkinter.pyd")
-
 
 def test_a_healthy_python_passes_a_scan_from_both_sides(wine):
-    inside = wine.whyload("scan", "c:/python311", *BUT_TKINTER)
-    outside = whyload("scan", r"C:\Python311", "--root", wine.drive, *BUT_TKINTER)
+    inside = wine.whyload("scan", "c:/python311")
+    outside = whyload("scan", r"C:\Python311", "--root", wine.drive)
     assert (inside.verdict, inside.findings) == (outside.verdict, outside.findings) == ("ok", [])
     assert inside.raw["scan"] == outside.raw["scan"]
     assert inside.raw["scan"]["packages"] > 0
@@ -20,7 +17,7 @@ def test_a_healthy_python_passes_a_scan_from_both_sides(wine):
 def test_a_scan_names_the_package_that_has_lost_a_dll(still_wine):
     lost = next(still_wine.site.glob("numpy.libs/libscipy_openblas*"))
     lost.unlink()
-    report = whyload("scan", "--root", still_wine.drive, *BUT_TKINTER)
+    report = whyload("scan", "--root", still_wine.drive)
     errors = [each for each in report.findings if each["severity"] == "error"]
     assert [each["targets"] for each in errors] == [[r"C:\Python311\Lib\site-packages\numpy"]]
     assert lost.name in json.dumps(errors)
