@@ -85,6 +85,15 @@ void map_put(struct arena *arena, struct map *map, const char *key, void *value)
     *slot = wanted;
 }
 
+string_list map_keys(struct arena *arena, const struct map *map)
+{
+    string_list keys = {0};
+    for (size_t i = 0; i < map->capacity; i++)
+        if (map->slots[i].key)
+            list_add(arena, &keys, map->slots[i].key);
+    return keys;
+}
+
 struct map map_copy(struct arena *arena, const struct map *map)
 {
     struct map copy = *map;

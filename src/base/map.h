@@ -13,6 +13,8 @@ struct map {
 
 void *map_get(const struct map *map, const char *key);
 void map_put(struct arena *arena, struct map *map, const char *key, void *value);
+/* In no order. */
+string_list map_keys(struct arena *arena, const struct map *map);
 struct map map_copy(struct arena *arena, const struct map *map);
 
 /* A map as a set, where strings_have would be too slow. map_add returns whether the key is new. */

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from quick.stored import log_cases
 from support.whyload import CHECKOUT, run_whyload
 
 TEXTS = [path.read_text() for path in sorted(Path(__file__).parent.glob("*.cases"))]
@@ -45,10 +46,10 @@ def test_the_cause_and_its_cure(name):
     assert not re.search(r"\(null\)|\{[a-z-]+\}", json.dumps(report))
 
 
-LINUX_ONLY = r"\bapt|\bdnf\b|(?<!DY)LD_[A-Z]+|ldconfig|patchelf|dkms|systemctl|dmesg|nvidia_uvm|/dev/|and-cuda"
+LINUX_ONLY = r"\bapt|\bdnf\b|\bLD_[A-Z]+|ldconfig|patchelf|dkms|systemctl|dmesg|nvidia_uvm|/dev/|and-cuda"
 UNFIT = {
     "on win32": LINUX_ONLY
-    + r"|--as |check \S*\.so\b|\bsudo\b|\bexport \w+=|\bbrew\b|install (?!.*download\.pytorch).*\btorch\b[=\"]",
+    + r"|--as |\.so\b|\bsudo\b|\bexport \w+=|\bbrew\b|install (?!.*download\.pytorch).*\btorch\b[=\"]",
     "on darwin": LINUX_ONLY + r"|whyload|winget|whl/cu|nvidia-smi|NVIDIA's driver",
     "My GPU is a Radeon RX 7600.": r"whl/cu|nvidia-smi|NVIDIA's driver|--gpus|and-cuda",
     "My GPU is an Intel Arc A770.": r"whl/cu|nvidia-smi|NVIDIA's driver|--gpus|and-cuda",
@@ -68,6 +69,22 @@ def test_no_known_message_gets_advice_for_another_platform(platform):
         if found := re.search(UNFIT[platform], all_advice(report)):
             unfit[message] = found[0]
     assert unfit == {}
+
+
+def test_no_log_from_windows_gets_a_word_of_linux():
+    logs = {case.name: case.stdin for case in log_cases()}
+    logs |= {name: re.sub(r"^[+-] .*\n", "", body, flags=re.MULTILINE) for name, (_, body) in CASES.items()}
+    logs["cuDNN"] = "on win32\nLoaded runtime CuDNN library: 8.0.5 but source was compiled with: 8.1.0.\n"
+    logs = {
+        name: log
+        for name, log in logs.items()
+        if re.search(r"\b[A-Z]:\\|\.dll\b|DLL load|win32|WinError", log) and not re.search(r"\.so\b|WSL|wsl", log)
+    }
+    assert len(logs) > 30
+    texts = {name: run_whyload("explain", input=log).stdout for name, log in logs.items()}
+    words = re.compile(rf"^(?!  line ).*({LINUX_ONLY}|\.so\b|\bsudo\b|\bexport \w+=).*", re.MULTILINE)
+    assert {name: found[0] for name, text in texts.items() if (found := words.search(text))} == {}
+    assert "cudnn64_8.dll (version 8.0.5)" in texts["cuDNN"]
 
 
 @pytest.mark.parametrize(("platform", "commands"), [("win32", ["whyload run -- COMMAND"]), ("darwin", [])])

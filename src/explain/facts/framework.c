@@ -170,10 +170,15 @@ static void read_cudnn(struct log_facts_builder *builder, struct framework *fram
     if (!pair)
         return;
     const char *loaded = dotted_cudnn(builder->arena, pair->version);
-    const char *name = str_format(builder->arena, "libcudnn.so.%s", version_prefix(builder->arena, loaded, 1));
+    bool is_dll = builder->log_context->platform.os == OS_WINDOWS;
+    const char *major = version_prefix(builder->arena, loaded, 1);
+    const char *soname = str_format(builder->arena, "libcudnn.so.%s", major);
+    const char *name = is_dll ? str_format(builder->arena, "cudnn64_%s.dll", major) : soname;
+    struct object *cudnn = builder_object(builder, name, NEED_GPU, pair->order);
+    cudnn->soname = soname; /* by which the rules know it */
     framework->cudnn = version_prefix(builder->arena, dotted_cudnn(builder->arena, pair->wanted), 2);
     framework->cudnn_exactly = str_eq(pair->tag, "exactly");
-    builder_cuda_file(builder, builder_object(builder, name, NEED_GPU, pair->order))->version = loaded;
+    builder_cuda_file(builder, cudnn)->version = loaded;
 }
 
 static void read_variant(struct log_facts_builder *builder, struct framework *framework)

@@ -63,6 +63,19 @@ static enum os only_system(unsigned systems)
     return OS_UNKNOWN;
 }
 
+/* The signs are not sought inside a message, which may have the only path. */
+static bool has_message_with_drive(const struct log_facts_builder *builder)
+{
+    string_list kinds = map_keys(builder->arena, &builder->log_context->matches);
+    EACH (kind, &kinds) {
+        log_match_list matches = log_matches(builder->log_context, kind);
+        EACH (match, &matches)
+            if (match->subject && path_is_windows(match->subject))
+                return true;
+    }
+    return false;
+}
+
 static enum os os_shown(const struct log_facts_builder *builder)
 {
     enum os os = os_of_loader(builder);
@@ -77,7 +90,7 @@ static enum os os_shown(const struct log_facts_builder *builder)
         systems = !systems ? shown : systems & shown ? systems & shown : systems;
         os = only_system(systems);
     }
-    return os;
+    return !os && !systems && has_message_with_drive(builder) ? OS_WINDOWS : os;
 }
 
 static enum gpu_vendor build_vendor_shown(const struct log_facts_builder *builder)

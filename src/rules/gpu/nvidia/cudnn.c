@@ -34,7 +34,8 @@ static void offer_cudnn(const struct rule_context *context, struct finding *find
         return;
     string_list name = {0};
     list_add(context->arena, &name,
-             str_format(context->arena, "libcudnn.so.%s", soname_version(replacement->winner->soname)));
+             str_format(context->arena, facts_on_windows(context->facts) ? "cudnn64_%s.dll" : "libcudnn.so.%s",
+                        soname_version(replacement->winner->soname)));
     if (context->target->framework)
         advise_install(context, finding, &name);
     else
