@@ -233,3 +233,41 @@ def test_a_snapshot_gives_the_same_findings(drive, tmp_path):
     live = drive.check(APP)
     assert live.ids() == ["library-off-path", "symbol-missing", "library-wrong-version"]
     assert whyload("check", "--snapshot", tmp_path / "saved.json").findings == live.findings
+
+
+@pytest.mark.parametrize("product", ["Internet Explorer", "Windows® Search", "Betriebssystem Microsoft® Windows®"])
+def test_parts_of_windows_are_known_by_any_of_their_products(drive, product):
+    program(drive, {"part.dll": ["f", "newer"]})
+    drive.put(f"{SYSTEM32}/part.dll", Pe({"ext-ms-win-none-l1-1-0.dll": ["f"]}, version="11.0", product=product))
+    report = drive.check(APP)
+    assert (report.ids(), report.raw["unknowns"]) == (["os-too-old"], [])
+
+
+def test_what_a_driver_delays_is_its_own_affair(drive):
+    program(drive, {"OpenCL.dll": ["f"]})
+    drive.put(f"{SYSTEM32}/OpenCL.dll", Pe(delayed={"late.dll": ["f"]}))
+    report = drive.check(APP)
+    assert (report.verdict, report.findings) == ("ok", [])
+
+
+@pytest.mark.parametrize("bad", [Pe(machine=X86), Pe(), b"damaged"], ids=["32-bit", "old", "damaged"])
+@pytest.mark.parametrize("folder", [SYSTEM32, WOW64, "Windows", "other program"])
+def test_no_fix_renames_a_file_of_windows_or_of_another_program(drive, folder, bad):
+    program(drive, {"x.dll": ["new"]})
+    drive.put(f"{folder}/x.dll", bad)
+    drive.put("good/x.dll", Pe(exports=["new"]))
+    drive.variables["PATH"] = r"C:\Windows\SysWOW64;C:\other program;C:\good"
+    assert "Rename-Item" not in (text := drive.text("check", APP))
+    assert "x.dll" in text
+
+
+def test_no_fix_copies_a_file_into_windows(drive):
+    tool = drive.put(f"{SYSTEM32}/tool.exe", Pe({"x.dll": ["f"]}, is_dll=False))
+    drive.put("tools/bin/x.dll")
+    assert "Copy-Item" not in str(drive.check(tool).only("library-off-path")["fixes"])
+
+
+def test_a_damaged_part_of_windows_is_left_to_windows_to_mend(drive):
+    program(drive, {"user32.dll": ["f"]})
+    drive.put(f"{SYSTEM32}/user32.dll", b"")
+    assert "sfc /scannow" in advice(drive.check(APP).only("file-corrupt"))

@@ -152,11 +152,12 @@ void imports_load(struct process *process, size_t first, struct dll_search searc
 }
 
 /* Programs delay a load so that they can do without it, and may bring a search of their own. Parts of Windows and of a
- * GPU's driver are delayed because some machines lack them. */
-static enum need need_of_delayed(const struct dll *dll, const struct pe_import *import)
+ * GPU's driver are delayed because some machines lack them, as is all that a driver in Windows's folder delays. */
+static enum need need_of_delayed(const struct pe_process *state, const struct dll *dll, const struct pe_import *import)
 {
-    bool is_often_absent = pe_is_api_set(import->dll) || case_eq(import->dll, "nvcuda.dll") ||
-                           case_eq(import->dll, "nvml.dll") || case_ends(import->dll, ".exe");
+    bool is_often_absent = path_within(dll->object.real_path, state->windows.folder) || pe_is_api_set(import->dll) ||
+                           case_eq(import->dll, "nvcuda.dll") || case_eq(import->dll, "nvml.dll") ||
+                           case_ends(import->dll, ".exe");
     return is_often_absent || dll->object.request->need > NEED_GPU ? NEED_NONE : NEED_SUGGESTED;
 }
 
@@ -172,7 +173,7 @@ void imports_load_delayed(struct process *process)
                 continue;
             struct binder binder = {.process = process, .search = {.flags = state->default_flags}};
             size_t first = state->dlls.count;
-            process->need = need_of_delayed(dll, import);
+            process->need = need_of_delayed(state, dll, import);
             load_import(&binder, dll, import);
             load_from(&binder, first);
         }

@@ -96,7 +96,7 @@ bool windows_knows(struct process *process, const char *name)
 }
 
 /* Others install DLLs into System32 too: the Visual C++ runtime and drivers. The product's name is translated, but
- * keeps these words. */
+ * keeps these words. Some parts have their own: wininet.dll, propsys.dll and msi.dll. */
 bool windows_owns(struct process *process, struct image *image)
 {
     if (!path_within(image->real_path, process->pe->windows.folder))
@@ -104,7 +104,8 @@ bool windows_owns(struct process *process, struct image *image)
     if (image->pe->is_from_wine || windows_knows(process, path_name(image->real_path)))
         return true;
     const char *product = pe_version(image->pe)->product_name;
-    return str_has(product, "Microsoft® Windows®");
+    return str_has(product, "Windows®") || str_has(product, "Internet Explorer") ||
+           str_starts(product, "Windows Installer");
 }
 
 bool windows_known_dll_needs(struct process *process, const char *name)

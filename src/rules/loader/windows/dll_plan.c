@@ -83,6 +83,12 @@ static bool extend(struct planner *planner, chosen_copies chosen, const char *na
     return false;
 }
 
+bool is_in_windows_folder(const struct rule_context *context, const char *path)
+{
+    const string_list *system = &context->load->default_folders;
+    return system->count && path_within(path, path_folder(context->arena, system->items[0]));
+}
+
 static bool is_sought_by_python(const struct rule_context *context, const struct request *request)
 {
     return context->target->python || (request->ignores_path && context->target->is_library && context->load->program);
@@ -124,7 +130,8 @@ bool offer_dll_folders(const struct rule_context *context, struct finding *findi
     for (enum dll_route route = BY_ADDED_FOLDER; route <= BY_COPY; route++) {
         struct planner planner = {
             .context = context, .goal = goal, .route = route, .home = own_searched_folder(request)};
-        if (!may_take(context, request, route) || (route == BY_COPY && !planner.home))
+        if (!may_take(context, request, route) ||
+            (route == BY_COPY && (!planner.home || is_in_windows_folder(context, planner.home))))
             continue;
         if (!extend(&planner, (chosen_copies){0}, request->name)) {
             obstacles = obstacles.count ? obstacles : planner.obstacles;
@@ -141,9 +148,20 @@ bool offer_dll_folders(const struct rule_context *context, struct finding *findi
     return finding->fixes.count > fixes;
 }
 
+/* What lies in Windows's folder, on PATH or in the current folder is there for other programs, which still need it. */
+static bool serves_others(const struct rule_context *context, const struct attempt *file)
+{
+    return file->via == VIA_PATH || file->via == VIA_CURRENT_FOLDER || is_in_windows_folder(context, file->path) ||
+           is_in_windows_folder(context, file->real_path);
+}
+
 bool offer_dll_set_aside(const struct rule_context *context, struct finding *finding, const struct goal *goal,
                          const char *name, const char *path)
 {
+    EACH (request, &context->load->requests)
+        EACH (attempt, &request->attempts)
+            if (path_equal(attempt->path, path) && serves_others(context, attempt))
+                return false;
     action_list actions = {0};
     action_add(context->arena, &actions, ACTION_SET_ASIDE, path, NULL);
     struct simulation simulation = proof_try(context, &actions);

@@ -9,7 +9,9 @@ void rule_dlls_failed(const struct rule_context *context, const request_list *fa
 void rule_dll_imports(const struct rule_context *context);
 void rule_openmp_twice(const struct rule_context *context);
 
-/* dll_plan.c: these offer what a simulation proves, and return whether there is a fix. */
+/* dll_plan.c */
+bool is_in_windows_folder(const struct rule_context *context, const char *path);
+/* These offer what a simulation proves, and return whether there is a fix. */
 /* Brings in copies of the request's DLL, and of what the rest of the goal needs. */
 bool offer_dll_folders(const struct rule_context *context, struct finding *finding, const struct goal *goal,
                        const struct request *request);

@@ -47,8 +47,7 @@ static void explain_entry_points(const struct rule_context *context, const unbou
     struct goal goal = {.need = first->need, .unbound = *unbound};
     if (provider->via > VIA_KNOWN_DLL && wants_fixes(context, finding)) {
         offer_dll_folders(context, finding, &goal, provider->request);
-        if (provider->via != VIA_SYSTEM_FOLDER)
-            offer_dll_set_aside(context, finding, &goal, provider->name, provider->path);
+        offer_dll_set_aside(context, finding, &goal, provider->name, provider->path);
     }
     if (finding->fixes.count)
         finding->kind = FINDING_LIBRARY_SHADOWED;

@@ -41,6 +41,10 @@ static void advise_on_bad_file(const struct rule_context *context, struct findin
     } else if (bad->content == CONTENT_LFS_POINTER) {
         fix_add_command(context, finding, "fetch the real file, in its checkout",
                         command_of(context->arena, "git lfs pull", NULL), false);
+    } else if (is_in_windows_folder(context, bad->path)) {
+        fix_add_advice(context, finding,
+                       "if it is a part of Windows, run `sfc /scannow` as an administrator; if it is not, install what "
+                       "it comes with again. Never take a DLL from a download site");
     } else {
         advise_reinstall(context, finding, bad->path);
     }
@@ -66,7 +70,7 @@ static void explain_bad_file(const struct rule_context *context, const struct re
     struct goal goal = goal_of_requests(context, &only);
     if (bad->folder && wants_fixes(context, finding)) {
         offer_dll_folders(context, finding, &goal, request);
-        if (bad->via != VIA_KNOWN_DLL && bad->outcome != OUTCOME_DENIED)
+        if (bad->outcome != OUTCOME_DENIED)
             offer_dll_set_aside(context, finding, &goal, request->name, bad->path);
     }
     if (!finding->fixes.count && is_of_current_vc_runtime(context, request->name))

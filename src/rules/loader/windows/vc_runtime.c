@@ -171,8 +171,10 @@ void explain_old_vc_runtime(const struct rule_context *context, const unbound_li
                            "import the package that needs the newer one before the one that brings %s", folder);
         return;
     }
-    evidence_add(context->arena, &finding->evidence, EVIDENCE_NOTE,
-                 "Windows has no newer copy to fall back on. After the runtime is installed, this one must still be "
-                 "renamed: run whyload again for the command");
+    if (runtime->via != VIA_PATH && runtime->via != VIA_CURRENT_FOLDER && runtime->via != VIA_SYSTEM_FOLDER)
+        evidence_add(
+            context->arena, &finding->evidence, EVIDENCE_NOTE,
+            "Windows has no newer copy to fall back on. After the runtime is installed, this one must still be "
+            "renamed: run whyload again for the command");
     advise_vc_runtime(context, finding, runtime->soname);
 }
