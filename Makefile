@@ -33,7 +33,7 @@ with_zstd = $(1:src/formats/unzstd_none.c=$(ZSTD_SOURCE))
 WEB_SOURCES := $(sort $(wildcard src/web/*.c))
 ALL_SOURCES := $(filter-out $(ZSTD_SOURCE) $(WEB_SOURCES),$(sort $(shell find src -name '*.c')))
 LINUX_ONLY := src/host/posix/% src/trace/ptrace/%
-WINDOWS_ONLY := src/host/win32/% src/trace/untraced/%
+WINDOWS_ONLY := src/host/win32/% src/trace/untraced/% tests/windows/odd_files.c
 SOURCES := $(filter-out $(WINDOWS_ONLY),$(ALL_SOURCES))
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(if $(ZSTD),$(call with_zstd,$(SOURCES)),$(SOURCES))) $(BUILD)/data.o
 C_FILES := $(ALL_SOURCES) $(WEB_SOURCES) $(ZSTD_SOURCE) $(sort $(shell find src -name '*.h') $(shell find tests -name '*.c' 2>/dev/null))
@@ -101,7 +101,7 @@ lint: tools
 	clang-format --dry-run --Werror $(C_FILES)
 	printf '%s\n' $(filter-out $(WINDOWS_ONLY),$(filter %.c,$(C_FILES))) | xargs -P "$$(nproc)" -I{} \
 		sh tests/setup/tidy.sh '$(CACHE)' {} $(LANGUAGE) $(WARNINGS) -Wno-missing-prototypes
-	printf '%s\n' $(filter $(WINDOWS_ONLY),$(ALL_SOURCES)) | xargs -P "$$(nproc)" -I{} \
+	printf '%s\n' $(filter $(WINDOWS_ONLY),$(filter %.c,$(C_FILES))) | xargs -P "$$(nproc)" -I{} \
 		sh tests/setup/tidy.sh '$(CACHE)' {} --target=x86_64-w64-mingw32 $(WINDOWS_LANGUAGE) $(WARNINGS) \
 		-Wno-ignored-attributes
 	$(VENV)/bin/ruff check --no-cache .

@@ -37,6 +37,7 @@ struct node {
     uint64_t mount; /* a number of its own for each mount, or zero if the kernel does not tell */
     const char *link;
     const char *path;
+    bool is_in_cloud; /* only its name is here, and Windows downloads it when it is read */
 };
 
 static inline bool node_is_file(const struct node *node)

@@ -26,6 +26,7 @@ struct walk_result {
     string_list links; /* those with a name that is always listed */
     string_list left_out;
     string_list mounts;
+    string_list in_cloud;                       /* files that reading would download */
     LIST(const struct walk_failure *) failures; /* folders that cannot be read */
 };
 

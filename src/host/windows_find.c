@@ -63,6 +63,12 @@ static const char *link_target(struct host *host, const struct node *link)
     return path_join(host->arena, path_folder(host->arena, link->path), link->link);
 }
 
+/* Windows lets everyone pass through a folder that they may not even look at, such as the top of a share of homes. */
+static bool may_pass(const struct host *host, const struct node *node)
+{
+    return node_is_folder(node) || (node->error == EACCES && !host->root);
+}
+
 /* Stops at a link or an error. Leaves the parts after it in *rest. */
 static const struct node *walk(struct host *host, const char *path, const char **rest)
 {
@@ -70,7 +76,7 @@ static const struct node *walk(struct host *host, const char *path, const char *
     const struct node *node = node_in(host, NULL, root);
     *rest = path + strlen(root);
     *rest += **rest == '\\';
-    while (**rest && node_is_folder(node)) {
+    while (**rest && may_pass(host, node)) {
         const char *name = str_until(host->arena, *rest, "\\");
         *rest += strlen(name);
         *rest += **rest == '\\';

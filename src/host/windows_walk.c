@@ -26,12 +26,16 @@ static void add_entry(void *context, const char *name, enum entry_kind kind)
     const struct node *node = system_read_node(walker->reader, path);
     struct walk_result *result = &walker->result;
     if (node_is_folder(node)) {
-        string_list *list = walker->plan->leaves_out(path)   ? &result->left_out
-                            : node->device != walker->device ? &result->mounts
-                                                             : &walker->waiting;
+        /* A folder that may not be opened does not show its volume. */
+        bool is_mount = node->device && walker->device && node->device != walker->device;
+        string_list *list = walker->plan->leaves_out(path) ? &result->left_out
+                            : is_mount                     ? &result->mounts
+                                                           : &walker->waiting;
         list_add(walker->kept, list, path);
     } else if (is_wanted && node->link) {
         list_add(walker->kept, &result->links, path);
+    } else if (is_wanted && node->is_in_cloud) {
+        list_add(walker->kept, &result->in_cloud, path);
     } else if (is_wanted && (node_is_file(node) || node->error == EACCES)) {
         list_add(walker->kept, &result->files, path);
     }
@@ -67,5 +71,6 @@ struct walk_result windows_walk(struct host *host, const struct walk_plan *plan)
     strings_sort(&walker.result.links);
     strings_sort(&walker.result.left_out);
     strings_sort(&walker.result.mounts);
+    strings_sort(&walker.result.in_cloud);
     return walker.result;
 }

@@ -54,6 +54,7 @@ struct scan_facts {
     LIST(const struct foreign_file *) foreign;
     LIST(const struct foreign_file *) for_other_python; /* extensions that the Python of their folder passes over */
     LIST(const struct unreadable *) unreadable;
+    string_list in_cloud; /* files that were not read, since that would download them */
     LIST(const struct judged_cause *) causes;
     LIST(struct idle_files *) idle;
     unknown_list open_imports;

@@ -90,6 +90,7 @@ void report_scan_json(const struct report *report, const struct scan_facts *seen
     string_list unreadable = {0};
     EACH (each, &seen->unreadable)
         list_add(arena, &unreadable, each->path);
+    list_add_all(arena, &unreadable, &seen->in_cloud);
     json_add(arena, scan, "passed", json_boolean(arena, passes));
     json_add(arena, scan, "folders", json_strings(arena, &seen->folders));
     json_add(arena, scan, "programs", json_integer(arena, (long long)seen->programs));

@@ -28,7 +28,8 @@ static bool is_reached(struct host *host, const string_list *tops, const char *f
     for (; !path_is_root(folder) && !scan_is_sysroot(folder) && !scan_is_windows_folder(folder);
          folder = path_folder(host->arena, folder)) {
         const char *above = path_folder(host->arena, folder);
-        if (host_find(host, above).node->device != device)
+        const struct node *node = host_find(host, above).node;
+        if (!node || node->device != device)
             return false;
         if (strings_have(tops, above))
             return true;
@@ -120,6 +121,9 @@ static void find_files(struct scan *scan)
         if (!strings_have(&seen->folders, sysroot) && !is_kept_folder(sysroot))
             strings_add_once(scan->arena, scan_is_windows_folder(sysroot) ? &seen->windows_folders : &seen->sysroots,
                              sysroot);
+    EACH (path, &found.in_cloud)
+        if (!scan_ignores(scan, path, NULL))
+            list_add(scan->arena, &seen->in_cloud, path);
     EACH (failure, &found.failures)
         note_unreadable(scan, failure->path, str_format(scan->arena, "%s", strerror(failure->error)));
 }

@@ -78,6 +78,20 @@ static void check_unreadable(struct arena *arena, const struct scan_facts *seen,
     add_finding(arena, diagnosis, &group, finding, "scan as a user who may read them, or accept them with --ignore");
 }
 
+static void check_in_cloud(struct arena *arena, const struct scan_facts *seen, struct diagnosis *diagnosis)
+{
+    struct group group = {0};
+    EACH (path, &seen->in_cloud)
+        add_to(arena, &group, path, "stored only in the cloud");
+    struct finding finding = {
+        .kind = FINDING_ACCESS_DENIED,
+        .severity = SEVERITY_NOTE,
+        .loss = words_for_count(arena, group.paths.count, "file was not checked", "files were not checked"),
+        .cause = "stored only in the cloud, and a scan downloads nothing"};
+    add_finding(arena, diagnosis, &group, finding,
+                "in Explorer, choose \"Always keep on this device\", and scan again");
+}
+
 static void check_idle(struct arena *arena, const struct idle_files *idle, struct diagnosis *diagnosis)
 {
     if (!idle->paths.count)
@@ -118,6 +132,7 @@ struct diagnosis rules_judge_unloaded(struct arena *arena, const struct scan_fac
     check_foreign(arena, seen, &diagnosis, false);
     check_other_python(arena, seen, &diagnosis);
     check_unreadable(arena, seen, &diagnosis);
+    check_in_cloud(arena, seen, &diagnosis);
     EACH (idle, &seen->idle)
         check_idle(arena, idle, &diagnosis);
     check_emptiness(arena, seen, &diagnosis);

@@ -6,6 +6,7 @@
 #include <winioctl.h>
 
 static const DWORD APP_ALIAS_TAG = 0x8000001B;
+static const DWORD RECALL_ON_DATA_ACCESS = 0x400000;
 
 bool win32_is_link(DWORD attributes, DWORD reparse_tag)
 {
@@ -86,6 +87,7 @@ struct node *system_read_node(struct host *host, const char *real_path)
     struct node node = error == ENOENT ? (struct node){.error = error} : read_node(arena, outer, error ? NULL : &entry);
     node.path = error ? str_copy(arena, real_path, strlen(real_path))
                       : path_join(arena, path_folder(arena, real_path), win32_narrow(arena, entry.cFileName));
+    node.is_in_cloud = entry.dwFileAttributes & (RECALL_ON_DATA_ACCESS | FILE_ATTRIBUTE_OFFLINE);
     return arena_copy(arena, &node, sizeof node);
 }
 
