@@ -14,9 +14,9 @@ test-quick: python-tools all $(BUILD)/parse
 expected: python-tools all
 	@$(QUICK).stored
 
-# Chooses the stored snapshots again, from those that the tests of these folders make.
+# Chooses the stored snapshots again, from those that the tests of these folders and files make.
 # With TESTS=FILE, it runs only those tests, and adds the snapshots that give a new wording.
-HARVESTED := cli loader repair rules snapshot
+HARVESTED := cli loader repair rules snapshot windows/test_dll_rules.py windows/test_dll_search.py
 harvest: $(if $(TESTS),python-tools,tools)
 	@$(MAKE) --no-print-directory all $(BUILD)/json_echo
 	@rm -rf $(BUILD)/harvest && mkdir $(BUILD)/harvest
