@@ -4,7 +4,7 @@
 #include <wchar.h>
 #include <windows.h>
 
-#define REAL(name) ((__typeof__(&name))(void (*)(void))GetProcAddress(GetModuleHandleW(L"kernel32.dll"), #name))
+#define REAL(name) ((__typeof__(&(name)))(void (*)(void))GetProcAddress(GetModuleHandleW(L"kernel32.dll"), #name))
 
 enum { RECALL_ON_DATA_ACCESS = 0x400000, DOWNLOADED = 99 };
 
