@@ -79,7 +79,7 @@ def test_a_case(python, case):
 
 @pytest.mark.parametrize(("recorded", "words"), [("14.44.35208", "ren "), ("14.34.31931", "conda install ")])
 def test_an_old_runtime_in_a_conda_environment(python, recorded, words):
-    """If conda's record is of a new release, the DLL was overwritten, and a plain install would change nothing."""
+    """If conda's record is of a new release, the DLL was overwritten, and a plain install may change nothing."""
     (case,) = (case for case in CASES if case["damage"] == put_old_runtime_beside_python.__name__)
     lay_over(python.site, site_of(case["wheels"]))
     put_old_runtime_beside_python(python)

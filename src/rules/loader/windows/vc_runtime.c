@@ -64,7 +64,7 @@ void advise_vc_runtime(const struct rule_context *context, struct finding *findi
 
 static void advise_condas_runtime(const struct rule_context *context, struct finding *finding)
 {
-    /* Then the DLL is not the one that conda installed. conda would find the requirement met, and change nothing. */
+    /* Then the DLL is not the one that conda installed. conda may find the requirement met, and change nothing. */
     if (context->target->python->conda_runtime_is_new)
         return;
     fix_add_install(context, finding, "install conda's own Visual C++ runtime, which Windows finds before the system's",
