@@ -105,6 +105,8 @@ struct gpu {
     const char *reported_driver;           /* by nvidia-smi, or by Windows */
     const char *visible;                   /* CUDA_VISIBLE_DEVICES */
     bool in_bus_order;                     /* CUDA numbers the GPUs as nvidia-smi does */
+    bool forces_ptx;                       /* CUDA_FORCE_PTX_JIT: the driver ignores machine code */
+    bool forbids_ptx;                      /* CUDA_DISABLE_PTX_JIT */
     const char *container_devices;         /* NVIDIA_VISIBLE_DEVICES */
     const char *container_capabilities;    /* NVIDIA_DRIVER_CAPABILITIES */
 };

@@ -1,9 +1,9 @@
 /* CUDA_VISIBLE_DEVICES: indexes or UUIDs, read up to the first entry that names no GPU. */
 #include "facts/gpu.h"
 
+#include "base/letter_case.h"
 #include "base/version.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 static const char first_with_many_instances[] = "570";
@@ -51,14 +51,22 @@ static bool may_have_instances(const device_list *usable)
     return !usable->count;
 }
 
+/* CUDA reads an index as strtol does, so "+0" and "0x" are 0. */
+static bool read_index(const char *entry, size_t *index)
+{
+    char *end = NULL;
+    long number = strtol(entry, &end, 10);
+    *index = (size_t)number;
+    return end != entry && number >= 0;
+}
+
 enum meaning { MEANS_NONE, MEANS_ONE, MEANS_ANY };
 
 static enum meaning read_entry(const struct gpu *gpu, const device_list *usable, const char *entry, size_t *index)
 {
     bool counted = usable->count && !gpu->assumed_devices;
     entry += strspn(entry, " ");
-    if (isdigit((unsigned char)*entry)) {
-        *index = strtoul(entry, NULL, 10);
+    if (read_index(entry, index)) {
         size_t indexes = count_indexes(gpu, usable);
         if (counted && *index >= indexes)
             return MEANS_NONE;
@@ -68,8 +76,10 @@ static enum meaning read_entry(const struct gpu *gpu, const device_list *usable,
     }
     if (!str_starts(entry, "GPU-"))
         return str_starts(entry, "MIG-") && may_have_instances(usable) ? MEANS_ANY : MEANS_NONE;
+    if (str_eq(entry, "GPU-"))
+        return MEANS_NONE;
     for (*index = 0; *index < usable->count; ++*index) {
-        if (str_starts(usable->items[*index]->uuid, entry))
+        if (usable->items[*index]->uuid && case_after(usable->items[*index]->uuid, entry))
             return MEANS_ONE;
         counted &= str_starts(usable->items[*index]->uuid, "GPU-") && !str_has(usable->items[*index]->uuid, "?");
     }
@@ -99,18 +109,23 @@ bool gpu_choice_is_unclear(struct arena *arena, const struct gpu *gpu)
            gpu_visible_devices(arena, gpu).count > str_split(arena, gpu->visible, ",").count;
 }
 
-static const char *repeated_index(struct arena *arena, const struct gpu *gpu, const device_list *usable)
+/* An index and a UUID of one GPU do not count as a repeat. */
+static const char *repeated_entry(struct arena *arena, const struct gpu *gpu, const device_list *usable)
 {
     string_list seen = {0};
     string_list entries = str_split(arena, gpu->visible, ",");
     EACH (entry, &entries) {
         size_t index = 0;
         const char *text = str_trim(arena, entry);
-        if (!isdigit((unsigned char)*text) || read_entry(gpu, usable, text, &index) == MEANS_NONE)
+        enum meaning meaning = read_entry(gpu, usable, text, &index);
+        if (meaning == MEANS_NONE || str_starts(text, "MIG-"))
             break;
-        if (strings_have(&seen, text))
-            return text;
-        list_add(arena, &seen, text);
+        const char *name = !str_starts(text, "GPU-") ? str_format(arena, "GPU %zu", index)
+                           : meaning == MEANS_ONE    ? usable->items[index]->uuid
+                                                     : text;
+        if (strings_have(&seen, name))
+            return name;
+        list_add(arena, &seen, name);
     }
     return NULL;
 }
@@ -120,14 +135,15 @@ const char *gpu_hidden_because(struct arena *arena, const struct gpu *gpu)
     device_list usable = usable_devices(arena, gpu);
     size_t index = 0;
     const char *first = gpu->visible ? str_until(arena, gpu->visible, ",") : NULL;
-    if (repeated_index(arena, gpu, &usable))
-        return str_format(arena, "names GPU %s twice", repeated_index(arena, gpu, &usable));
+    const char *repeated = repeated_entry(arena, gpu, &usable);
+    if (repeated)
+        return str_format(arena, "names %s twice", repeated);
     if (!first || read_entry(gpu, &usable, first, &index) != MEANS_NONE)
         return NULL;
     if (!*gpu->visible)
         return "is empty";
     size_t indexes = count_indexes(gpu, &usable);
-    if (isdigit((unsigned char)*first))
+    if (read_index(first, &index))
         return str_format(arena, "asks for GPU %s, but %s", first,
                           indexes == 1 ? "the only one here is 0"
                                        : str_format(arena, "those here are 0 to %zu", indexes - 1));

@@ -30,15 +30,14 @@ static bool enter_drive(struct host *host)
     return true;
 }
 
-void host_enter_root(struct host *host, const char *root, const char *real_root)
+void host_enter_root(struct host *host, const char *root)
 {
     host->root = root;
     host->os = os_descriptor(OS_LINUX);
     host->cwd = "/";
     /* A Linux root nearly always has /usr, and is asked for it anyway. */
-    if (real_root && !host_is_folder(host, "/usr/lib")) {
+    if (!host_is_folder(host, "/usr/lib")) {
         struct host *drive = host_apart(host, host->arena);
-        drive->root = real_root;
         if (enter_drive(drive)) {
             *host = *drive;
             return;

@@ -245,6 +245,8 @@ SCHEMA(gpu,
       VERSION("reported_driver", reported_driver),
       TEXT("visible", visible),
       FLAG("in_bus_order", in_bus_order),
+      FLAG("forces_ptx", forces_ptx),
+      FLAG("forbids_ptx", forbids_ptx),
       TEXT("container_devices", container_devices),
       TEXT("container_capabilities", container_capabilities));
 #undef OWNER

@@ -16,9 +16,11 @@ static int enter_root(struct host *host, const char *root)
     /* The slash makes a link to a folder, such as /proc/PID/root, count as that folder. */
     if (!*root || stat(str_format(host->arena, "%s/.", root), &status) != 0)
         return *root ? -errno : -ENOENT;
+    host_enter_root(host, root);
+    /* A drive's links name their targets by the real path outside. */
     char real[PATH_MAX];
-    bool is_process = str_starts(root, "/proc/");
-    host_enter_root(host, root, !is_process && realpath(root, real) ? str_format(host->arena, "%s", real) : NULL);
+    if (host_is_windows(host) && realpath(root, real))
+        host->root = str_format(host->arena, "%s", real);
     return 0;
 }
 

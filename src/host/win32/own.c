@@ -79,7 +79,7 @@ static int enter_root(struct host *host, const char *root)
         return -win32_errno();
     if (!(attributes & FILE_ATTRIBUTE_DIRECTORY))
         return -ENOTDIR;
-    host_enter_root(host, root, full_path(host->arena, root));
+    host_enter_root(host, full_path(host->arena, root));
     return 0;
 }
 

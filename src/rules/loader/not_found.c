@@ -176,7 +176,7 @@ struct group {
 /* What stops the import and what stops the GPU are one finding, unless the second is going to fold into a note. */
 static bool costs_alike(const struct rule_context *context, const struct request *a, const struct request *b)
 {
-    return a->need == b->need || (context_expects_gpu(context) && a->need <= NEED_GPU && b->need <= NEED_GPU);
+    return a->need == b->need || (a->need <= NEED_GPU && b->need <= NEED_GPU && context_expects_gpu(context));
 }
 
 void rule_not_found(const struct rule_context *context, const request_list *requests)

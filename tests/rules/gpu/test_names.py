@@ -99,7 +99,6 @@ def test_a_range_means_what_it_does_to_pip(specifier):
     ("requirement", "words"),
     [
         ("torch==2.1.0+cpu", "+cpu is not one of them"),
-        ("torch==2.1.0+rocm5.6", "+rocm5.6 is not one of them"),
         ("torch=>2.1", "not a version"),
         ("torch==2.x", "not a version"),
         ("torch[gpu", "not a version"),
@@ -110,3 +109,8 @@ def test_a_range_means_what_it_does_to_pip(specifier):
 def test_a_requirement_of_something_else_is_refused(requirement, words):
     done = run_whyload("match", requirement)
     assert (done.returncode, words in done.stderr) == (2, True), done.stderr
+
+
+def test_a_build_for_rocm_that_is_not_in_the_tables():
+    done = run_whyload("match", "torch==2.1.0+rocm5.6")
+    assert (done.returncode, "2.1.0+rocm5.6 is not in whyload's tables" in done.stdout) == (3, True)

@@ -38,6 +38,8 @@ void gpu_collect(struct host *host, struct gpu *gpu)
 {
     gpu->visible = host_getenv(host, "CUDA_VISIBLE_DEVICES");
     gpu->in_bus_order = str_eq(host_getenv(host, "CUDA_DEVICE_ORDER"), "PCI_BUS_ID");
+    gpu->forces_ptx = str_eq(host_getenv(host, "CUDA_FORCE_PTX_JIT"), "1");
+    gpu->forbids_ptx = str_eq(host_getenv(host, "CUDA_DISABLE_PTX_JIT"), "1");
     gpu->container_devices = host_getenv(host, "NVIDIA_VISIBLE_DEVICES");
     gpu->container_capabilities = host_getenv(host, "NVIDIA_DRIVER_CAPABILITIES");
     if (!gpu->sign)

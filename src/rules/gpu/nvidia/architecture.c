@@ -224,18 +224,25 @@ void rule_architecture(const struct rule_context *context, const struct stack *s
     if (!all_known && !smi_has_failed && (objects.items[0] || objects.count > 1))
         unknown_add(context, "the GPU's model, and so whether there is code for it; --gpu NAME gives it",
                     command_of(context->arena, "nvidia-smi --query-gpu=name,compute_cap --format=csv", NULL), false);
+    doubt_cublas_without_ptx_compiler(context);
     bool any_native = false;
     EACH (outcome, &outcomes)
         any_native |= outcome->fit == FIT_NATIVE;
     EACH (outcome, &outcomes) {
         bool is_native = outcome->fit == FIT_NATIVE;
         bool has_code = is_native || outcome->lacks.items[0]->object != objects.items[0];
-        if ((works(outcome) && explain_known_failure(context, stack, outcome->device, has_code)) || is_native)
+        if (works(outcome) && explain_known_failure(context, stack, outcome->device, has_code))
+            continue;
+        if (has_code && explain_forced_ptx(context, stack, outcome->device, objects.items[0]))
+            continue;
+        if (is_native)
             continue;
         if (any_native && gpu_choice_is_unclear(context->arena, &context->facts->gpu)) {
             doubt_choice(context, outcome->device);
             continue;
         }
+        if (works(outcome) && explain_no_ptx_compiler(context, stack, outcome->device, outcome->lacks.items[0]->object))
+            continue;
         struct finding *finding = start_finding(context, stack, outcome);
         cite_lacks(context, stack, finding, outcome);
         if (!works(outcome) && !context->facts->gpu.assumed_devices)

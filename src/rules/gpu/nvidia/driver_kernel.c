@@ -154,8 +154,8 @@ void rule_driver_kernel(const struct rule_context *context, const struct stack *
     judge_fabric(context, stack);
 }
 
-static void offer_unsetting(const struct rule_context *context, struct finding *finding, const char *summary,
-                            const char *variable)
+void offer_unsetting(const struct rule_context *context, struct finding *finding, const char *summary,
+                     const char *variable)
 {
     action_list actions = {0};
     action_add(context->arena, &actions, ACTION_SET, variable, NULL);

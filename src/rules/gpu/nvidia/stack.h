@@ -51,6 +51,13 @@ void check_windows_devices(const struct rule_context *context, const struct stac
 void rule_driver_version(const struct rule_context *context, const struct stack *stack);
 void rule_gpu_hidden(const struct rule_context *context, const struct stack *stack);
 void rule_architecture(const struct rule_context *context, const struct stack *stack);
+/* For a GPU on which the object's machine code would run. Returns whether CUDA_FORCE_PTX_JIT makes it fail. */
+bool explain_forced_ptx(const struct rule_context *context, const struct stack *stack, const struct device *device,
+                        const struct object *object);
+/* For a GPU that only the object's PTX serves. Returns whether the driver cannot compile PTX, and so has a finding. */
+bool explain_no_ptx_compiler(const struct rule_context *context, const struct stack *stack, const struct device *device,
+                             const struct object *object);
+void doubt_cublas_without_ptx_compiler(const struct rule_context *context);
 /* Returns whether the framework is known to fail on this GPU, and so has a finding. */
 bool explain_known_failure(const struct rule_context *context, const struct stack *stack, const struct device *device,
                            bool has_code);
@@ -60,6 +67,8 @@ void rule_xla(const struct rule_context *context, const struct stack *stack);
 void rule_nvidia_stack(const struct rule_context *context);
 void cite_nvidia_stack(const struct rule_context *context, struct summary *summary);
 
+void offer_unsetting(const struct rule_context *context, struct finding *finding, const char *summary,
+                     const char *variable);
 /* `least` may be null. */
 void advise_newer_driver(const struct rule_context *context, const struct stack *stack, struct finding *finding,
                          const char *least, const char *cuda);
