@@ -200,6 +200,7 @@ void target_collect(const struct collector *collector, struct resolved_target *r
     if (!resolved->installation || !collector->runtime_needs)
         return;
     resolved->installation->facts.needs_call = dl.needs_call;
+    resolved->installation->facts.missing_headers = dl.missing_headers;
     if (!dl.caller)
         return;
     find_link_folders(collector->host, resolved, dl.caller);

@@ -45,6 +45,12 @@ struct least_version {
     const char *version;
 };
 
+/* The CUDA runtime's headers, which a framework compiles with and does not find. A root holds include/. */
+struct missing_headers {
+    string_list searched; /* the roots that it tries after NVIDIA's wheels */
+    const char *spare;    /* another root that has them, or null */
+};
+
 struct framework {
     const char *module;
     const struct package *package; /* as which it was installed, or null */
@@ -68,6 +74,7 @@ struct framework {
     const char *mismatch;                              /* how its own packages fail to suit each other, or null */
     const char *turned_off; /* a variable of its own that keeps it off the GPU, as NAME=value; or null */
     const char *needs_call; /* a function that the user's code must call for the wheels to be found, or null */
+    const struct missing_headers *missing_headers; /* or null */
     LIST(const struct link_folder *) link_folders; /* folders of its own environment that it searches */
     package_list installed;
 };

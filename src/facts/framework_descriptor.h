@@ -17,6 +17,7 @@ struct framework_descriptor {
     const char *rocm_plugins; /* the same as `cuda_plugins`, for ROCm */
     const char *xpu_index;    /* the index of its build for Intel's GPUs */
     const char *last_windows_gpu; /* the last release that uses a GPU on Windows, if later ones do not */
+    const char *nvrtc_feature;    /* what it loses if NVRTC cannot compile, unless that is all use of the GPU */
     bool lacks_windows_gpu;       /* no release uses a GPU on Windows */
     bool pins_cuda;        /* its wheels bring exact versions of CUDA and cuDNN, whichever toolkit is installed */
     bool takes_newer_cuda; /* it compiles with the installed toolkit, so its own CUDA is only a minimum */

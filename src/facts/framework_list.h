@@ -6,9 +6,9 @@
  */
 // clang-format off
 FRAMEWORK(tensorflow,  .title = "TensorFlow", .gpu_package = "tensorflow-gpu", .last_windows_gpu = "2.10")
-FRAMEWORK(torch,       .title = "PyTorch", .addons = "torchvision torchaudio", .pins_cuda = true,
+FRAMEWORK(torch,       .title = "PyTorch", .nvrtc_feature = "operations that are compiled at run time (jiterator)", .addons = "torchvision torchaudio", .pins_cuda = true,
                        .cuda_index = "pytorch-cu", .xpu_index = "pytorch-xpu")
-FRAMEWORK(jax,         .title = "JAX", .native_package = "jaxlib", .cuda_plugins = "jax-cuda", .rocm_plugins = "jax-rocm",
+FRAMEWORK(jax,         .title = "JAX", .nvrtc_feature = "cuDNN's kernels that are compiled at run time", .native_package = "jaxlib", .cuda_plugins = "jax-cuda", .rocm_plugins = "jax-rocm",
                        .lacks_windows_gpu = true,
                        .variables = "JAX_PLATFORMS JAX_SKIP_CUDA_CONSTRAINTS_CHECK")
 FRAMEWORK(cupy,        .title = "CuPy", .gpu_package = "cupy-cuda", .takes_newer_cuda = true)

@@ -18,6 +18,8 @@ void advise_upgrade(const struct rule_context *context, struct finding *finding,
 void advise_older_cudnn(const struct rule_context *context, struct finding *finding);
 /* The framework's `cuda_extra`, unless no installer could resolve it. */
 const char *installable_extra(const struct rule_context *context);
+/* The CUDA runtime's headers, of this release in one or two parts. */
+void advise_headers(const struct rule_context *context, struct finding *finding, const char *cuda);
 /* libdevice and ptxas. */
 void advise_compiler(const struct rule_context *context, struct finding *finding);
 

@@ -59,6 +59,12 @@ SCHEMA(least_version,
       SURE_TEXT("version", version));
 #undef OWNER
 
+#define OWNER struct missing_headers
+SCHEMA(missing_headers,
+      TEXTS("searched", searched),
+      TEXT("spare", spare));
+#undef OWNER
+
 #define OWNER struct framework
 SCHEMA(framework,
       SURE_TEXT("module", module),
@@ -83,6 +89,7 @@ SCHEMA(framework,
       TEXT("mismatch", mismatch),
       TEXT("turned_off", turned_off),
       TEXT("needs_call", needs_call),
+      POINTER("missing_headers", missing_headers, missing_headers),
       MANY("link_folders", link_folders, link_folder),
       MANY("installed", installed, package));
 #undef OWNER

@@ -63,14 +63,15 @@ def install_torch(world: World, cuda: str | None = "12.8", finds_wheels: bool = 
     world.library(f"{SITE}/torch/_C.{ABI}", needs=["libtorch_cuda.so"] if cuda else [], runpath="$ORIGIN/lib")
 
 
-def install_jax(world: World, plugin: str | None = "0.10.2") -> None:
+def install_jax(world: World, plugin: str | None = "0.10.2", version: str = "0.10.2") -> None:
     for path in ("jax/__init__.py", "jax/_src/core.py", "jaxlib/__init__.py"):
         world.write(f"{SITE}/{path}", "")
     world.library(f"{SITE}/jaxlib/_jax.so")
-    _record(world, "jax", "0.10.2")
-    _record(world, "jaxlib", "0.10.2")
+    _record(world, "jax", version)
+    _record(world, "jaxlib", version)
     if not plugin:
         return
+    world.library("/lib/libnvidia-ml.so.1")
     wanted = ["nvidia-cudnn-cu12<10.0,>=9.8", "nvidia-cuda-runtime-cu12>=12.1.105", "nvidia-cufft-cu12>=11.0.2.54"]
     _record(world, "jax_cuda12_plugin", plugin, *(f"Requires-Dist: {each}; extra == 'with-cuda'" for each in wanted))
     calls = "".join(f'  _load("{WHEELS.get(name, "cudnn")}", ["{name}"])\n' for name in [*WHEELS, "libcudnn.so.9"])

@@ -2,6 +2,7 @@
 #include "base/path.h"
 #include "base/version.h"
 #include "collect/frameworks/framework.h"
+#include "collect/frameworks/pathfinder.h"
 #include "collect/loader/dll_needs.h"
 #include "collect/python/packages.h"
 #include "facts/gpu_vendor.h"
@@ -58,9 +59,10 @@ static void open_library(const struct dlopen_context *dl, const struct cupy *cup
     const char *soname = cuda_soname(dl->arena, library->name, facts->cuda);
     const char *path = soname && cupy->uses_pathfinder ? ask_pathfinder(dl, facts, library, soname) : NULL;
     struct dlopen_call call = {.need = library->need, .purpose = library->purpose, .binds_now = true};
-    if (path)
-        dlopen_from_python(dl, path, call);
-    else if (soname)
+    const struct object *opened = path ? dlopen_from_python(dl, path, call) : NULL;
+    if (opened && str_eq(library->name, "nvrtc"))
+        pathfinder_preload_builtins(dl, opened);
+    if (!path && soname)
         dlopen_open(dl, dl->caller, soname, call);
 }
 
@@ -97,6 +99,8 @@ static void load(struct dlopen_context *dl, const struct installation *installat
                            "import cupy; cupy.show_config()");
     for (size_t i = 0; i < COUNT(libraries); i++)
         open_library(dl, (const struct cupy *)installation, &libraries[i]);
+    if (version_at_least(installation->facts.version, "14.1")) /* it then compiles no kernel without them */
+        dl->missing_headers = pathfinder_miss_headers(dl);
 }
 
 /* CuPy adds the toolkit of CUDA_PATH, or else the one whose nvcc is on PATH. Only cuda.pathfinder goes on to NVIDIA's

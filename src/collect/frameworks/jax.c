@@ -54,6 +54,8 @@ static void open_cuda(const struct dlopen_context *dl, const struct framework *f
         dlopen_open(dl, checker, cuda_soname(arena, checked[i], facts->cuda), required);
     dlopen_open(dl, checker, str_format(arena, "libcudnn.so.%s", version_prefix(arena, facts->cudnn, 1)), required);
     dlopen_open(dl, xla, "libcuda.so.1", required);
+    if (version_at_least(facts->version, "0.8.1")) /* XLA counts no GPU unless NVML starts */
+        dlopen_open(dl, xla, "libnvidia-ml.so.1", required);
     dlopen_open(dl, checker, cuda_soname(arena, "cusolver", facts->cuda),
                 (struct dlopen_call){.need = NEED_WANTED, .purpose = "jax.numpy.linalg on the GPU", .binds_now = true});
 }

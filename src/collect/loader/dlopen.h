@@ -19,6 +19,7 @@ struct dlopen_context {
                                  /* What a framework's model finds out on the way: */
     const struct object *caller; /* whose search path counts for CUDA */
     const char *needs_call;
+    const struct missing_headers *missing_headers;
 };
 
 const struct object *dlopen_open(const struct dlopen_context *dl, const struct object *caller, const char *name,

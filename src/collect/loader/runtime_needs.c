@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/version.h"
 #include "collect/gpu/nvidia/cuda_file.h"
+#include "facts/framework_descriptor.h"
 #include "facts/soname.h"
 #include "facts/tables.h"
 #include "formats/dlopen_note.h"
@@ -76,6 +77,15 @@ static const char *name_in_row(const struct dlopen_context *dl, const struct obj
     return number ? str_format(arena, "%s%s", str_until(arena, name, "$"), number) : NULL;
 }
 
+static struct dlopen_call call_of_row(const struct dlopen_context *dl, const struct object *caller,
+                                      const struct row *row)
+{
+    const char *feature =
+        dl->framework && is_caller(caller, "libnvrtc.so") ? framework_descriptor(dl->framework)->nvrtc_feature : NULL;
+    return (struct dlopen_call){.need = within(caller, feature ? NEED_WANTED : need_of_row(row)),
+                                .purpose = feature ? feature : row_get(row, "purpose")};
+}
+
 static void open_known(const struct dlopen_context *dl, const struct object *caller, const table *known)
 {
     /* cuDNN 9 first asks for its parts by its whole version. */
@@ -84,7 +94,7 @@ static void open_known(const struct dlopen_context *dl, const struct object *cal
         if (!is_caller(caller, row->cells.items[0])) /* by index, for speed */
             continue;
         const char *name = name_in_row(dl, caller, row);
-        struct dlopen_call call = {.need = within(caller, need_of_row(row)), .purpose = row_get(row, "purpose")};
+        struct dlopen_call call = call_of_row(dl, caller, row);
         struct dlopen_call probe = {.need = call.need, .purpose = call.purpose, .may_fail = true};
         if (rest && str_starts(name, "libcudnn_") &&
             dlopen_open(dl, caller, str_format(dl->arena, "%s.%s", name, rest), probe))

@@ -98,6 +98,28 @@ static void explain_mismatch(const struct rule_context *context)
     fix_add_install(context, finding, "install them together", ECOSYSTEM_PYPI, framework->cuda_extra);
 }
 
+/* Without NVRTC there is a finding already, and its cure brings the headers too. */
+static void check_headers(const struct rule_context *context)
+{
+    struct arena *arena = context->arena;
+    const struct framework *framework = context->target->framework;
+    const struct missing_headers *missing = framework->missing_headers;
+    const struct object *nvrtc = missing && framework->cuda ? stack_object(context, "libnvrtc.so") : NULL;
+    if (!nvrtc)
+        return;
+    struct finding *finding = stack_finding(context, FINDING_COMPILER_MISSING, nvrtc->request->order,
+                                            "a kernel is compiled", "it does not find CUDA's headers");
+    evidence_add(arena, &finding->evidence, EVIDENCE_SEARCHED, "for include/cuda_runtime.h in NVIDIA's wheels%s%s",
+                 missing->searched.count ? ", and below " : "", strings_join(arena, &missing->searched, ", "));
+    const char *release = version_prefix(arena, query_cuda_file(context, nvrtc->real_path)->version, 2);
+    advise_headers(context, finding, release ? release : version_prefix(arena, framework->cuda, 1));
+    if (!missing->spare)
+        return;
+    action_list actions = {0};
+    action_add(arena, &actions, ACTION_SET, "CUDA_PATH", missing->spare);
+    fix_add(context, finding, "name the toolkit that has them", actions, false);
+}
+
 static void note_needed_call(const struct rule_context *context)
 {
     struct finding *note = finding_add(
@@ -151,5 +173,7 @@ void rule_framework(const struct rule_context *context)
         explain_mismatch(context);
     if (target->framework && target->framework->needs_call && !context->load->is_windows)
         note_needed_call(context);
+    if (target->framework && context->facts->gpu.matters)
+        check_headers(context);
     note_tensorrt(context);
 }

@@ -56,7 +56,10 @@ static void explain_unaccepted(const struct rule_context *context, const struct 
                                const struct object *cudnn, const char *version)
 {
     const struct framework *framework = context->target->framework;
-    struct finding *finding = stack_finding(context, FINDING_CUDNN_MISMATCH, cudnn->request->order, "cuDNN starts",
+    /* PyTorch compares the versions only in torch.backends.cudnn, which a convolution does not call. */
+    const char *when =
+        str_eq(framework->module, "torch") ? "an RNN is used or cuDNN's version is asked for" : "cuDNN starts";
+    struct finding *finding = stack_finding(context, FINDING_CUDNN_MISMATCH, cudnn->request->order, when,
                                             "loads cuDNN %s, but was built with %s", version, framework->cudnn);
     finding_blame_target(context, finding);
     evidence_add(context->arena, &finding->evidence, EVIDENCE_NEEDS,
@@ -108,6 +111,9 @@ static bool check_parts(const struct rule_context *context, const struct object 
         struct finding *finding =
             stack_finding(context, FINDING_CUDA_MIXED_VERSIONS, part->request->order, "cuDNN starts",
                           "the parts of cuDNN come from two releases, %s and %s", version, own);
+        if (!context->facts->log_context) /* some mixtures work, and others do not */
+            finding->loss = str_format(context->arena, "%s can fail on the GPU when cuDNN runs",
+                                       words_for_victim(context, finding));
         cite_version(context, finding, EVIDENCE_USES, core);
         cite_version(context, finding, EVIDENCE_USES, part);
         bool core_is_odd = front && str_eq(query_cuda_file(context, front->real_path)->version, own);

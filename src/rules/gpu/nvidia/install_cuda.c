@@ -176,6 +176,24 @@ void advise_older_cudnn(const struct rule_context *context, struct finding *find
                     framework && framework_accepts_cudnn(framework, "9.10.2") ? older : NULL);
 }
 
+void advise_headers(const struct rule_context *context, struct finding *finding, const char *cuda)
+{
+    struct arena *arena = context->arena;
+    const struct framework *framework = context->target->framework;
+    const char *wheel = version_at_least(cuda, "13") ? "nvidia-cuda-runtime" : "nvidia-cuda-runtime-cu12";
+    const struct package *installed = find_installed(framework, wheel, false);
+    package_plan plan = {0};
+    if (installed)
+        plan_add_reinstall(arena, &plan, installed);
+    else if (framework->from_conda)
+        plan = plan_of(arena, ECOSYSTEM_CONDA, PACKAGE_INSTALL, str_format(arena, "cuda-cudart-dev==%s.*", cuda));
+    else
+        plan = plan_of(arena, ECOSYSTEM_PYPI, PACKAGE_INSTALL, str_format(arena, "%s==%s.*", wheel, cuda));
+    fix_add_plan(context, finding,
+                 installed ? "install the package again: it has lost them" : "install the package that has them",
+                 &plan);
+}
+
 void advise_compiler(const struct rule_context *context, struct finding *finding)
 {
     struct arena *arena = context->arena;
