@@ -11,12 +11,14 @@
 #include "facts/runtimes.h"
 
 struct python {
-    const char *program;     /* as it would be started */
-    const char *version;     /* "3.11" */
-    const char *prefix;      /* its environment's folder */
-    const char *conda;       /* the command that manages it, if it is a conda environment */
-    string_list path;        /* the folders and zip files of sys.path that exist */
-    const char *import_hook; /* a .pth file whose code might supply a module, or null */
+    const char *program;      /* as it would be started */
+    const char *version;      /* "3.11" */
+    const char *prefix;       /* its environment's folder */
+    const char *conda;        /* the command that manages it, if it is a conda environment */
+    string_list path;         /* the folders and zip files of sys.path that exist */
+    const char *import_hook;  /* a .pth file whose code might supply a module, or null */
+    string_list finder_files; /* the code that such files run, where it adds an import finder */
+    struct map redirected;    /* submodule -> the folder in which a known finder looks for it first */
     const char *standard_library;
     const char *windows_tag;  /* "win_amd64", "win32" or "win_arm64"; null on any other system */
     const char *base_program; /* what `program` starts, if that is only a launcher; or null */

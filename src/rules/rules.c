@@ -210,6 +210,23 @@ static void merge_across_targets(struct arena *arena, finding_list *findings)
     *findings = kept;
 }
 
+/* Many targets may import the one module that is in doubt. */
+static void merge_unknowns(struct arena *arena, unknown_list *unknowns)
+{
+    unknown_list kept = {0};
+    struct map by_text = {0};
+    EACH (unknown, unknowns) {
+        struct unknown *twin = map_get(&by_text, unknown->what);
+        if (!twin) {
+            twin = arena_copy(arena, unknown, sizeof *unknown);
+            map_put(arena, &by_text, twin->what, twin);
+            list_add(arena, &kept, twin);
+        }
+        twin->decides |= unknown->decides;
+    }
+    *unknowns = kept;
+}
+
 static bool is_undecided(const unknown_list *unknowns, size_t first)
 {
     for (size_t i = first; i < unknowns->count; i++)
@@ -274,6 +291,7 @@ struct diagnosis rules_judge(struct arena *arena, const struct facts *facts)
     rule_stale_links(&whole, facts->stale_repairs);
     rule_driver_in_wait(&whole);
     rule_gpu_absent(&whole);
+    merge_unknowns(arena, &diagnosis.unknowns);
     rules_conclude(&diagnosis);
     rules_judge_launch(arena, facts, &diagnosis);
     return diagnosis;

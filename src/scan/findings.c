@@ -213,7 +213,9 @@ struct diagnosis rules_judge_scan(struct arena *arena, struct scan_facts *seen)
     EACH (cause, &seen->causes)
         add_cause(&tally, cause);
     struct diagnosis unloaded = rules_judge_unloaded(arena, seen);
-    list_add_all(arena, &tally.diagnosis.unknowns, &unloaded.unknowns);
+    EACH (unknown, &unloaded.unknowns)
+        if (map_add(arena, &tally.by_cause, unknown->what))
+            list_add(arena, &tally.diagnosis.unknowns, unknown);
     EACH (finding, &unloaded.findings)
         if (!is_accepted(&tally, finding, &finding->targets))
             add_entry(&tally, finding, NULL);

@@ -95,6 +95,14 @@ static const char *place_of(const struct environment_scan *environment, const st
     return host_real_path(host, place);
 }
 
+static bool was_judged(const struct scan *scan, const char *folder)
+{
+    EACH (cause, &scan->seen->causes)
+        if (str_eq(cause->example, folder))
+            return true;
+    return false;
+}
+
 static void add_package(struct environment_scan *environment, struct installed *installed)
 {
     struct scan *scan = environment->scan;
@@ -108,17 +116,22 @@ static void add_package(struct environment_scan *environment, struct installed *
     string_list frameworks = framework_modules(scan->arena);
     const char *key = path_join(scan->arena, installed->real_site, path_name(installed->info));
     /* An environment's interpreter has several names. */
-    if (!entry.is_native || strings_have(&frameworks, entry.module) || map_get(&scan->judged_packages, key))
+    if (!entry.is_native || map_get(&scan->judged_packages, key))
+        return;
+    /* A framework's import has been judged already, if its folder is scanned. It may own other folders too. */
+    bool is_framework = strings_have(&frameworks, entry.module);
+    if (is_framework && !was_judged(scan, place_of(environment, installed, entry.module)))
         return;
     map_put(scan->arena, &scan->judged_packages, key, scan);
     if (files) {
         struct idle_files *idle = NEW(scan->arena, struct idle_files, .package = &installed->package);
         list_add(scan->arena, &scan->seen->idle, idle);
         EACH (file, files)
-            file->idle = idle;
+            if (!is_framework || !file->is_beside_framework)
+                file->idle = idle;
     }
     /* A wheel of libraries, such as Qt's, has no module, and is loaded by another's. */
-    const char *place = entry.module ? place_of(environment, installed, entry.module) : NULL;
+    const char *place = entry.module && !is_framework ? place_of(environment, installed, entry.module) : NULL;
     if (!place)
         return;
     scan->seen->packages++;

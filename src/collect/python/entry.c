@@ -165,13 +165,23 @@ static string_list modules_among(struct arena *arena, const own_file_list *files
     return modules;
 }
 
+/* A tree that a finder puts in the place of another package's works only under that other name. */
+static const char *name_in_use(const struct inventory *inventory, const char *module)
+{
+    const char *rest = module ? str_after(strchr(module, '.'), ".") : NULL;
+    for (const char *dot = rest ? strchr(rest, '.') : NULL; dot; dot = strchr(dot + 1, '.'))
+        if (map_get(&inventory->python->redirected, str_copy(inventory->arena, rest, (size_t)(dot - rest))))
+            return rest;
+    return module;
+}
+
 struct entry installed_entry(struct inventory *inventory, struct installed *installed)
 {
     struct arena *arena = inventory->arena;
     own_file_list files = files_of(inventory, installed);
     string_list modules = modules_among(arena, &files);
     struct entry entry = {.module = main_module(inventory, installed, &modules)};
-    entry.inner = entry.module ? inner_module(arena, &files, entry.module) : NULL;
+    entry.inner = entry.module ? name_in_use(inventory, inner_module(arena, &files, entry.module)) : NULL;
     EACH (file, &files)
         entry.is_native |= path_is_native(file->relative) || str_ends(file->relative, ".pyx");
     EACH (file, &files)

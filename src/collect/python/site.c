@@ -116,6 +116,41 @@ static bool read_dll_folders(struct builder *builder, const char *site, const ch
     return read.does_no_more;
 }
 
+/* numba-cuda's finder puts its own tree in the place of Numba's. Returns whether the line installs that one. */
+static bool read_redirector(struct builder *builder, const char *site, const char *line)
+{
+    if (!str_eq(str_trim(builder->arena, line), "import _numba_cuda_redirector"))
+        return false;
+    map_put(builder->arena, &builder->python->redirected, "numba.cuda",
+            (void *)path_join(builder->arena, site, "numba_cuda/numba"));
+    return true;
+}
+
+static void note_finder(struct builder *builder, const char *file)
+{
+    const char *source = file ? host_read_text(builder->host, file) : NULL;
+    if (str_has(source, "meta_path") || str_has(source, "path_hooks"))
+        strings_add_once(builder->arena, &builder->python->finder_files, file);
+}
+
+/* The finder is added by the line itself, or by a module beside the file that the line names. */
+static void note_hook(struct builder *builder, const char *site, const char *name, const char *line)
+{
+    enum { MOST_WORDS = 16 };
+    builder->python->import_hook = path_join(builder->arena, site, name);
+    note_finder(builder, builder->python->import_hook);
+    string_list words = str_words(builder->arena, line, " \t\r;,()'\"");
+    for (size_t i = 1; i < words.count && i < MOST_WORDS; i++) {
+        string_list parts = str_words(builder->arena, words.items[i], "./\\");
+        struct spot spot = {.folders = {.items = &site, .count = 1}};
+        EACH (part, &parts) {
+            string_list folders = spot.folders;
+            spot = python_locate(builder->host, builder->python, &folders, part);
+            note_finder(builder, spot.kind == SPOT_SOURCE ? spot.file : NULL);
+        }
+    }
+}
+
 static void read_pth_file(struct builder *builder, const char *site, const char *name)
 {
     const char *text =
@@ -129,8 +164,8 @@ static void read_pth_file(struct builder *builder, const char *site, const char 
         if (is_code && builder->python->windows_tag && read_dll_folders(builder, site, line))
             continue;
         if (is_code && !is_known_hook(builder->python, name) && !is_switched_off(builder, line) &&
-            !read_editable(builder, site, line))
-            builder->python->import_hook = path_join(builder->arena, site, name);
+            !read_editable(builder, site, line) && !read_redirector(builder, site, line))
+            note_hook(builder, site, name, line);
         else if (!is_code && line[0] != '#' && *str_trim(builder->arena, line))
             add_folder(builder, path_join(builder->arena, site, str_trim(builder->arena, line)));
     }
@@ -234,6 +269,7 @@ static void find_customisation(struct builder *builder, const char *name)
     const char *source = file ? host_read_text(builder->host, file) : NULL;
     if (str_has(source, "sys.path") || str_has(source, "meta_path") || str_has(source, "addsitedir"))
         builder->python->import_hook = file;
+    note_finder(builder, file);
 }
 
 static void add_list(struct builder *builder, const char *list)

@@ -41,6 +41,24 @@ def test_plugins_that_the_import_leaves_alone_are_one_warning(venv):
     assert scan(venv, venv.prefix, "--ignore", "plugins", "--ignore", "libthreads.so*").ids() == []
 
 
+def test_an_optional_module_in_a_frameworks_second_folder_is_a_warning(venv):
+    abi = "cpython-311-x86_64-linux-gnu.so"
+    files = {
+        "cupy/__init__.py": "",
+        "cupy/.data/_wheel.json": '{"cuda": "12.x", "packaging": "pip"}',
+        f"cupy/_core/core.{abi}": extension("core"),
+        "cupy_backends/__init__.py": "",
+        f"cupy_backends/cuda/api/runtime.{abi}": extension("runtime"),
+        f"cupy_backends/cuda/libs/cutensor.{abi}": extension("cutensor", "", "libtensors.so.2"),
+    }
+    venv.install(venv.publish("cupy-cuda12x", "13.0.0", files))
+    report = scan(venv)
+    found = [each for each in report.findings if "libtensors.so.2" in each["libraries"]]
+    assert [(each["severity"], each["title"].split(" that ")[0]) for each in found] == [
+        ("warning", "cupy-cuda12x 13.0.0 has 1 file")
+    ]
+
+
 def test_a_wheel_that_holds_only_another_packages_libraries(venv):
     toolkit(venv)
     venv.install(venv.publish("kit-libs", "1.0", {"kit/more/libgl.so": library("libgl.so", needs="libgone.so.1")}))

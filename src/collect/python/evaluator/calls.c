@@ -129,6 +129,8 @@ static struct value call_unknown(struct evaluator *ev, const struct arguments *a
 
 static struct value call_function(struct evaluator *ev, struct function *function, const struct arguments *arguments)
 {
+    if (function->module->is_standard)
+        function_skip(ev, function);
     if (function->module->is_standard || function->code->is_async)
         return call_unknown(ev, arguments);
     if (function->decorators || function->decorated.type)

@@ -41,6 +41,7 @@ struct py_module {
     size_t raised_in;            /* the evaluator's `changes` then */
     struct exception *may_raise; /* a doubt that each import of it raises again */
     size_t first_failure;
+    const char *probe_doubt; /* of a top-level package: it has looked for a module that a hook may supply */
     bool is_standard;
     bool has_native_code; /* of a top-level package: some of its own has loaded */
     bool has_operators;   /* the same, of PyTorch's */
@@ -382,6 +383,12 @@ void finder_start(struct evaluator *ev);
 struct spot finder_locate(struct evaluator *ev, const struct py_module *parent, const char *name);
 /* Whether code supplies a module that no file holds. A finder may raise. */
 enum truth finder_supplies(struct evaluator *ev, const struct py_module *parent, const char *name, const char **why);
+/* These give a phrase that completes "could not tell". */
+const char *finder_doubt(struct evaluator *ev, const char *name, const char *why);
+/* Null unless code that Python runs as it starts may supply the module. Such a module is taken as absent. */
+const char *finder_hook_doubt(struct evaluator *ev, const struct py_module *parent, const char *name);
+/* The same for a name that a module lacks, which a finder may mend by supplying another module. */
+const char *finder_member_doubt(struct evaluator *ev, const struct py_module *module, const char *name);
 struct spot finder_locate_in(struct evaluator *ev, const string_list *folders, const char *name);
 bool finder_knows_path(struct evaluator *ev);
 bool finder_is_builtin(const struct evaluator *ev, const char *name);

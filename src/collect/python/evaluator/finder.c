@@ -69,6 +69,11 @@ struct spot finder_locate(struct evaluator *ev, const struct py_module *parent, 
     string_list folders = {0};
     if (!*name || path_has_folder(ev, name) || strlen(name) > PYTHON_LONGEST_NAME)
         return (struct spot){.kind = SPOT_ABSENT};
+    const char *redirect = parent && python.redirected.count
+                               ? map_get(&python.redirected, str_format(ev->arena, "%s.%s", parent->name, name))
+                               : NULL;
+    if (redirect)
+        list_add(ev->arena, &folders, redirect);
     if (!read_folders(ev, path_of(ev, parent), &folders))
         list_add_all(ev->arena, &folders, parent ? &parent->spot.folders : &python.path);
     python.path = folders;
@@ -125,7 +130,6 @@ enum truth finder_supplies(struct evaluator *ev, const struct py_module *parent,
     enum truth supplied = parent ? supplies_submodule(ev, parent, name, why) : ask_finders(ev, NULL, name, why);
     if (supplied != TRUTH_NO || (parent && (!top || top->spot.kind != SPOT_NAMESPACE)))
         return supplied;
-    const struct python *python = ev->python;
     /* PyTorch adds a temporary folder, for modules that it writes itself. */
     bool is_for_framework = ev->path_opener && ev->path_opener->is_framework;
     if (is_for_framework && ev->frame->module && ev->frame->module->is_framework && *name == '_')
@@ -134,12 +138,37 @@ enum truth finder_supplies(struct evaluator *ev, const struct py_module *parent,
         *why = "code has changed that path";
     else if (ev->path_changer)
         *why = str_format(ev->arena, "%s runs code that may supply it", ev->path_changer);
-    else if (python->import_hook)
-        *why = str_format(ev->arena, "%s runs code that may supply it%s", python->import_hook,
-                          python->was_asked || ev->host->root || parent ? "" : "; --ask-python asks the interpreter");
     else if (!parent && !ev->builtin_modules.count)
         *why = "the interpreter's own modules cannot be read";
     else
         return TRUTH_NO;
     return TRUTH_MAYBE;
+}
+
+const char *finder_doubt(struct evaluator *ev, const char *name, const char *why)
+{
+    return str_format(ev->arena, "whether %s is found: no file on Python's path holds it, but %s", name, why);
+}
+
+/* Any code may extend sys.path, and so a namespace. Only a finder reaches into a package. */
+const char *finder_hook_doubt(struct evaluator *ev, const struct py_module *parent, const char *name)
+{
+    const struct python *python = ev->python;
+    const struct py_module *top = parent ? map_get(&ev->modules, parent->top) : NULL;
+    const char *hook = !parent || (top && top->spot.kind == SPOT_NAMESPACE) ? python->import_hook
+                       : python->finder_files.count                         ? python->finder_files.items[0]
+                                                                            : NULL;
+    const char *advice = python->was_asked || ev->host->root || parent ? "" : "; --ask-python asks the interpreter";
+    return hook ? finder_doubt(ev, name, str_format(ev->arena, "%s runs code that may supply it%s", hook, advice))
+                : NULL;
+}
+
+const char *finder_member_doubt(struct evaluator *ev, const struct py_module *module, const char *name)
+{
+    if (module->spot.kind == SPOT_NAMESPACE)
+        return finder_hook_doubt(ev, module, name);
+    EACH (file, &ev->python->finder_files)
+        if (str_has(sources_text(ev->sources, ev->host, file), module->top))
+            return finder_doubt(ev, name, str_format(ev->arena, "%s runs code that may supply it", file));
+    return NULL;
 }

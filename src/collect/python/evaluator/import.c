@@ -10,7 +10,7 @@ static const char *found_in_words(const struct dlopen_context *dl, const struct 
                           module->spot.file);
     if (module->spot.file)
         return module->spot.file;
-    return module->is_standard ? "it built into the interpreter" : "it made by the code of another module";
+    return module->is_standard ? "it built into the interpreter" : "a module that code makes, with no file of its own";
 }
 
 static void import_target(struct evaluator *ev)

@@ -79,6 +79,7 @@ static void raise_lacking(struct evaluator *ev, const struct py_module *module, 
     struct failure *failure = failure_new(ev, is_own || spot.kind ? FAILURE_MODULE : FAILURE_NAME,
                                           str_format(ev->arena, "%s.%s", module->name, member));
     failure->spot = failure->kind == FAILURE_MODULE ? spot : module->spot;
+    failure->doubt = spot.kind ? NULL : finder_member_doubt(ev, module, failure->name);
     ev->raised = exception_new(
         ev, "ImportError", str_format(ev->arena, "cannot import name '%s' from '%s'", member, module->name), failure);
 }

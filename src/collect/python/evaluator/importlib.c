@@ -82,8 +82,13 @@ static struct value find_spec(struct evaluator *ev, const struct arguments *argu
     struct spot spot = finder_locate(ev, parent, dot ? dot + 1 : name);
     if (spot.kind >= SPOT_NAMESPACE || finder_is_builtin(ev, name))
         return spec_new(ev, name, spot);
-    return map_get(&ev->modules, name) || finder_supplies(ev, parent, name, &(const char *){NULL}) != TRUTH_NO ? UNKNOWN
-                                                                                                               : NONE;
+    if (map_get(&ev->modules, name) || finder_supplies(ev, parent, name, &(const char *){NULL}) != TRUTH_NO)
+        return UNKNOWN;
+    struct py_module *asker = ev->importing ? map_get(&ev->modules, ev->importing->top) : NULL;
+    const char *doubt = finder_hook_doubt(ev, parent, name);
+    if (asker && doubt)
+        asker->probe_doubt = doubt;
+    return NONE;
 }
 
 static struct value spec_of_kind(struct evaluator *ev, const struct arguments *arguments, bool is_extension)

@@ -223,8 +223,9 @@ static struct py_module *import_absent(struct evaluator *ev, const struct py_mod
         return map_get(&ev->modules, name) ? map_get(&ev->modules, name) : module_without_file(ev, name);
     struct failure *failure = failure_new(ev, FAILURE_MODULE, name);
     if (supplied == TRUTH_MAYBE) /* it is taken as absent, which matters only if nothing catches that */
-        failure->doubt =
-            str_format(ev->arena, "whether %s is found: no file on Python's path holds it, but %s", name, why);
+        failure->doubt = finder_doubt(ev, name, why);
+    else if (!spot.kind)
+        failure->doubt = finder_hook_doubt(ev, parent, name);
     failure->spot = spot;
     ev->raised = exception_new(ev, "ModuleNotFoundError", str_format(ev->arena, "No module named '%s'", name), failure);
     models_set(ev, &ev->raised->value.instance->scope, "name", value_text(name));

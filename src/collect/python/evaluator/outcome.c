@@ -141,6 +141,13 @@ void outcome_error(struct evaluator *ev, const struct exception *exception)
     bool is_own_exit = !ev->target && exception->site.importing && !exception->site.importing->imported_at.module;
     if (!failure && (is_own_exit || ev->knows_mismatch))
         return;
+    /* A package that refuses to go on may do so for want of a module that was only taken as absent. */
+    const struct py_module *raiser =
+        !failure && exception->site.importing ? map_get(&ev->modules, exception->site.importing->top) : NULL;
+    if (raiser && raiser->probe_doubt && !exception->requirement) {
+        failure = failure_new(ev, FAILURE_UNSEEN, "");
+        failure->doubt = raiser->probe_doubt;
+    }
     if (failure ? failure->doubt != NULL : !is_refusal(ev, exception))
         note_doubted(ev, failure ? failure->site : exception->site);
     if (!failure && !is_refusal(ev, exception))

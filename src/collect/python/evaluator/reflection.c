@@ -168,9 +168,20 @@ static struct value namespace_set(struct evaluator *ev, const struct arguments *
     return NONE;
 }
 
+/* A package takes over a subpackage in this way, with its __path__. */
+static void copy_globals(struct evaluator *ev, struct value owner, const struct scope from)
+{
+    ev->steps += from.count;
+    for (uint32_t i = 0; i < from.capacity; i++)
+        if (from.slots[i].name && from.slots[i].value.type && from.slots[i].value.type < VALUE_ABSENT)
+            attribute_set(ev, owner, from.slots[i].name, from.slots[i].value);
+}
+
 static struct value namespace_update(struct evaluator *ev, const struct arguments *arguments)
 {
     struct value dict = argument(arguments, 1, NULL);
+    if (is_model_instance(dict, "namespace") && dict.instance->inner.type == VALUE_MODULE)
+        copy_globals(ev, owner_of(arguments), dict.instance->inner.module->scope);
     for (size_t i = 0; dict.type == VALUE_DICT && i < dict.container->items.count; i++, ev->steps++)
         set_named(ev, owner_of(arguments), dict.container->items.items[i], dict.container->values.items[i]);
     EACH (named, &arguments->named)

@@ -145,7 +145,8 @@ static void skip_nodes(struct skip *skip, const struct py_node *node)
 
 static void skip_function(struct evaluator *ev, struct function *function, int depth)
 {
-    if (function->was_skipped || function->module->is_standard)
+    /* A standard module's tables are filled while it is imported, as opcode's are. */
+    if (function->was_skipped || (function->module->is_standard && function->module->state != MODULE_RUNNING))
         return;
     function->was_skipped = true;
     ev->steps += (function->code->length + function->code->left_out) / 64;
