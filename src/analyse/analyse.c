@@ -88,8 +88,14 @@ static void collect_named(struct collector *collector, void *context, size_t num
                                        : script         ? target_from_script(collector, script, request->python)
                                                 : target_from_name(collector, named->name, request->host_program);
     pass->results[number] = (struct named_result){.resolved = resolved, .problem = collector->problem};
-    if (resolved)
-        collect_target(collector, request, resolved);
+    if (!resolved)
+        return;
+    collect_target(collector, request, resolved);
+    struct resolved_target *inner = target_with_own_code(collector, resolved, request->python);
+    if (inner) {
+        collect_target(collector, request, inner);
+        pass->results[number].resolved = inner;
+    }
 }
 
 /* Returns whether they all exist. */

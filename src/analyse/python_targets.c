@@ -114,6 +114,19 @@ bool loads_own_code(const struct target *target)
     return false;
 }
 
+struct resolved_target *target_with_own_code(struct collector *collector, const struct resolved_target *resolved,
+                                             const char *python)
+{
+    const struct target *target = &resolved->facts;
+    if (!resolved->distribution || resolved->installation || !load_is_whole(target->load) || loads_own_code(target))
+        return NULL;
+    const char *module = installed_entry(inventory_of(collector, target->python), resolved->distribution).inner;
+    struct resolved_target *inner = module ? target_from_module(collector, module, python) : NULL;
+    if (inner)
+        inner->distribution = resolved->distribution;
+    return inner;
+}
+
 /* Null if it is fine. */
 static struct resolved_target *faulty_import(struct collector *collector, const struct analysis_request *request,
                                              const struct facts *facts, struct installed *installed, struct entry entry)

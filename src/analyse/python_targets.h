@@ -12,6 +12,10 @@ void collect_with_packages(struct collector *collector, struct resolved_target *
 const uint64_t *weights_of_named(struct collector *collector, const struct analysis_request *request);
 /* Whether a collected import loads native code of its own package. */
 bool loads_own_code(const struct target *target);
+/* If a collected target was named as a distribution, and its import leaves that one's native code out, as PIL's does
+ * pillow's: the target that reaches it. Otherwise null. */
+struct resolved_target *target_with_own_code(struct collector *collector, const struct resolved_target *resolved,
+                                             const char *python);
 /* Adds each distribution that has or loads native code: as a target if it has a fault, and else only by name. */
 void survey_environment(struct collector *collector, const struct analysis_request *request, struct facts *facts);
 /* Under a root with no Python named, uses the Python of the image's own environment. */

@@ -170,6 +170,13 @@ struct spot python_locate(struct host *host, const struct python *python, const 
     return best;
 }
 
+/* setuptools' finder imports setuptools._distutils, so it takes the first setuptools on the path, not its own. */
+static struct spot locate_distutils(struct host *host, const struct python *python)
+{
+    struct spot setuptools = python_locate(host, python, &python->path, "setuptools");
+    return python_locate(host, python, &setuptools.folders, "_distutils");
+}
+
 struct spot python_locate_top(struct host *host, const struct python *python, const char *name)
 {
     struct spot spot = python_locate(host, python, &python->path, name);
@@ -178,8 +185,10 @@ struct spot python_locate_top(struct host *host, const struct python *python, co
     if (!mapped || (!comes_first && spot.kind >= (python->was_asked ? SPOT_SOURCE : SPOT_NAMESPACE)))
         return spot;
     const char *folder = path_folder(host->arena, mapped);
-    struct spot there = python_locate(host, python, &(string_list){.items = &folder, .count = 1},
-                                      str_until(host->arena, path_name(mapped), "."));
+    struct spot there = comes_first && !python->was_asked
+                            ? locate_distutils(host, python)
+                            : python_locate(host, python, &(string_list){.items = &folder, .count = 1},
+                                            str_until(host->arena, path_name(mapped), "."));
     return there.kind ? there : spot;
 }
 

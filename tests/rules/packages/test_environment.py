@@ -52,6 +52,14 @@ def test_native_code_that_the_top_module_does_not_reach(venv):
     assert venv.check().only("library-missing")["targets"] == ["gui._core"]
 
 
+@pytest.mark.parametrize(("needs", "verdict"), [("", "ok"), ("libgone.so.1", "broken")])
+def test_a_distribution_that_is_named_is_checked_with_its_native_code(venv, needs, verdict):
+    venv.install(native(venv, "pillow", "PIL", needs, init=""))
+    assert venv.runs("import PIL._core") == (verdict == "ok")
+    assert venv.check("-m", "pillow").verdict == verdict
+    assert venv.agree("PIL").verdict == "ok"
+
+
 def test_a_pure_package_that_loads_a_library(venv):
     venv.install(venv.publish("python-zork", "1.0", {"zork.py": "import ctypes\nctypes.CDLL('libgone.so.1')\n"}))
     assert not venv.runs("import zork")
@@ -65,6 +73,23 @@ def test_the_distutils_of_setuptools_comes_before_the_path(venv):
     (venv.cwd / "distutils").mkdir()
     (venv.cwd / "distutils/__init__.py").touch()
     assert venv.agree("distutils.own").verdict == "ok"
+
+
+@pytest.mark.parametrize(("has_copy", "verdict"), [(True, "ok"), (False, "broken")])
+def test_distutils_comes_from_the_first_setuptools_on_the_path(venv, has_copy, verdict):
+    hook = "import sys; sys.modules['distutils'] = __import__('setuptools._distutils')._distutils\n"
+    files = {"setuptools/__init__.py": "", "setuptools/_distutils/__init__.py": "", "setuptools/_distutils/own.py": ""}
+    venv.install(venv.publish("setuptools", "80", files | {"distutils-precedence.pth": hook}))
+    second = venv.cwd / "second/setuptools"
+    second.mkdir(parents=True)
+    (second / "__init__.py").touch()
+    if has_copy:
+        (second / "_distutils").mkdir()
+        (second / "_distutils/__init__.py").touch()
+        (second / "_distutils/other.py").touch()
+    venv.env["PYTHONPATH"] = str(second.parent)
+    assert venv.agree("distutils.other").verdict == verdict
+    assert venv.agree("distutils.own").verdict == "broken"
 
 
 def test_the_active_environments_python_is_gone(venv):
