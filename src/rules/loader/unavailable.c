@@ -102,8 +102,11 @@ static void cite_other_versions(const struct rule_context *context, struct findi
 
 void explain_wrong_version(const struct rule_context *context, const request_list *requests)
 {
-    struct finding *finding =
-        start_not_found(context, FINDING_LIBRARY_WRONG_VERSION, requests, "installed only in another version");
+    const char *cause = "installed only in another version";
+    EACH (request, requests) /* ROCm's libraries come here together, if its HIP is of another release */
+        if (!find_copy(context, request->name, COPY_OTHER_VERSION, COPY_USABLE))
+            cause = "needed, and the ROCm that is installed is another release";
+    struct finding *finding = start_not_found(context, FINDING_LIBRARY_WRONG_VERSION, requests, cause);
     cite_other_versions(context, finding, requests);
     if (context->target->queries->search_stopped_at)
         cite_own_search(context, finding, requests);

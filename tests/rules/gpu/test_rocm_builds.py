@@ -55,6 +55,7 @@ def test_another_major_release_of_rocm_gets_the_build_for_it(world):
     install_rocm(world, hip="libamdhip64.so.6")
     world.outer("/opt/rocm/lib/librocblas.so.5").rename(world.outer("/opt/rocm/lib/librocblas.so.5.0"))
     finding = world.check("-m", "jax").only("library-wrong-version")
+    assert finding["title"].endswith("ROCm libraries are needed, and the ROCm that is installed is another release")
     assert "(ROCm 6)" in evidence(finding)
     assert "uninstall -y jax jax-rocm7-pjrt jax-rocm7-plugin" in commands(finding)
     assert "jax-rocm60-plugin==0.5.0" in commands(finding)
