@@ -116,6 +116,7 @@ enum status spare_inputs(struct arena *arena, const struct options *options, uns
 string_list option_names(struct arena *arena, unsigned command);
 string_list format_names(struct arena *arena, unsigned command);
 bool option_takes_value(const char *name);
+bool option_is_refused_on_windows(const char *name);
 /* Returns STATUS_FINE, or reports the mistake. */
 enum status options_parse(struct arena *arena, enum command_bit command, const string_list *words,
                           struct options *options);

@@ -1,7 +1,10 @@
 /* The commands by name, each with its page of --help. */
+#include <string.h>
+
 #include "cli/cli.h"
 #include "facts/embed.h"
 #include "host/output.h"
+#include "host/own.h"
 
 EMBED(usage_whyload, "usage/whyload.txt");
 EMBED(usage_shared, "usage/shared-options.txt");
@@ -74,7 +77,39 @@ const char *usage_page(struct arena *arena, const struct command *command)
     return shares ? str_format(arena, "%s\n%s", command->usage, usage_shared) : command->usage;
 }
 
+/* An entry is an option with its description, or an example. */
+static bool entry_suits_windows(struct arena *arena, const char *first_line)
+{
+    static const char *const linux_tools[] = {"sudo", "systemd", "srun", "pdsh", "zcat"};
+    string_list words = str_words(arena, first_line, " ");
+    for (size_t i = 0; i < COUNT(linux_tools); i++)
+        if (strings_have(&words, linux_tools[i]))
+            return false;
+    EACH (word, &words)
+        if (option_is_refused_on_windows(word))
+            return false;
+    return true;
+}
+
+/* Entries are indented by two spaces, and their further lines by more. */
+static const char *page_for_windows(struct arena *arena, const char *page)
+{
+    struct buffer out = buffer_new(arena);
+    bool is_kept = true;
+    while (*page) {
+        const char *line = str_until(arena, page, "\n");
+        if (!str_starts(line, "   "))
+            is_kept = !str_starts(line, "  ") || entry_suits_windows(arena, line);
+        if (is_kept)
+            buffer_format(&out, "%s\n", line);
+        page += strlen(line);
+        page += *page == '\n';
+    }
+    return out.text;
+}
+
 enum status print_usage(struct arena *arena, const char *name)
 {
-    return write_output(arena, NULL, usage_page(arena, command_named(name)));
+    const char *page = usage_page(arena, command_named(name));
+    return write_output(arena, NULL, own_os == OS_WINDOWS ? page_for_windows(arena, page) : page);
 }

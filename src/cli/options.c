@@ -142,6 +142,14 @@ string_list option_names(struct arena *arena, unsigned command)
     return names;
 }
 
+bool option_is_refused_on_windows(const char *name)
+{
+    for (size_t i = 0; i < COUNT(known_options); i++)
+        if (str_eq(known_options[i].name, name))
+            return known_options[i].not_on_windows != NULL;
+    return false;
+}
+
 bool option_takes_value(const char *name)
 {
     for (size_t i = 0; i < COUNT(known_options); i++)

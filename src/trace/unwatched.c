@@ -88,8 +88,8 @@ static void say_unwatched(struct run *run, const struct traced *traced, const st
         list_add(arena, &ask, word);
     if (!can_be_watched || !command->words.count)
         ask = command_of(arena, "whyload explain --here", "its-error-output.txt");
-    if (traced->why_unwatched == LET_GO_NO_TRACER) /* its output has been read already */
-        ask = command_of(arena, "whyload check", "ITS-PLUGIN.dll");
+    if (traced->why_unwatched == LET_GO_NO_TRACER) /* its output has been read, and no command shows more */
+        ask = (string_list){0};
     run_cannot_tell(run,
                     str_format(arena, "what %s really loaded: it ran unwatched, because %s%s",
                                path_name(*traced->launch.name ? traced->launch.name : "a program"),

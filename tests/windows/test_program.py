@@ -86,6 +86,16 @@ def test_an_option_with_no_meaning_gets_one_line(wine, words):
     assert re.fullmatch(rf"whyload: {words.split()[1]} .*has no meaning on Windows: .*\n", done.stderr)
 
 
+@pytest.mark.parametrize("command", ["help", "check", "fix", "run", "env", "undo"])
+def test_the_help_offers_nothing_that_is_refused(wine, command):
+    refused = re.compile(r"^  (\S.*)?(sudo|systemd)|^  (whyload .*)?--(as|pid|watch-all|system|unit|kernel) ")
+    lines = wine.run_whyload("help", command).stdout.splitlines()
+    entries = re.split(r"\n(?!   )", run_whyload("help", command).stdout.rstrip("\n"))
+    kept = [entry for entry in entries if not refused.search(entry)]
+    assert len(kept) < len(entries)
+    assert lines == "\n".join(kept).splitlines()
+
+
 def test_a_path_may_have_any_case_and_slash_and_length(wine, folder):
     dll = bytes(Pe())
     file = wine.write(folder.joinpath(*["Äb " * 20 + "c"] * 5, "Plugin.dll"), dll)
@@ -139,6 +149,7 @@ def test_run_joins_the_output_to_a_check(wine):
     done = wine.run_whyload("run", "--json", "--output", "-", PYTHON, "-c", "import not_here")
     assert done.returncode == 1
     assert [finding["id"] for finding in json.loads(done.stdout)["findings"]] == ["python-module-missing"]
+    assert not any(unknown["command"] for unknown in json.loads(done.stdout)["unknowns"])
 
 
 def test_run_gives_127_for_a_command_that_is_not_there(wine):
