@@ -84,7 +84,8 @@ static enum status undo(struct dialogue *dialogue, struct store *store, unsigned
     else if (journal)
         status = take_back(dialogue, store, journal, &undoing);
     else
-        dialogue_say(dialogue, "nothing to undo:", "%s has no repair from %s; `whyload undo --list` shows all",
+        dialogue_say(dialogue,
+                     "nothing to undo:", "%s has no repair from this machine (%s); `whyload undo --list` shows all",
                      store->folder, store->host);
     struct json *top = new_object(arena);
     json_add(arena, top, "repair", journal ? json_integer(arena, journal->number) : json_string(arena, NULL));
