@@ -1,12 +1,14 @@
 /* Finds an environment in which a fault disappears, and reduces it to the entries that matter. */
 #include "analyse/env_experiment.h"
+#include "facts/faults.h"
 #include "facts/variables.h"
 #include "host/other_process.h"
 
 struct candidate {
     struct lost_variable lost; /* `needed` starts as all the entries that the program lacks */
     string_list lacked;
-    string_list whole; /* the entries of a value that works */
+    string_list whole;   /* the entries of a value that works */
+    string_list foreign; /* the entries that only the program has */
 };
 
 typedef LIST(struct candidate *) candidate_list;
@@ -35,7 +37,7 @@ static void add_candidate(const struct env_experiment *experiment, candidate_lis
             arena, candidates,
             NEW(arena, struct candidate,
                 .lost = {.name = name, .value = value, .cure = NULL, .needed = lacked, .was_replaced = was_replaced},
-                .lacked = lacked, .whole = wanted));
+                .lacked = lacked, .whole = wanted, .foreign = foreign));
 }
 
 static const char *value_with_needed(struct arena *arena, const struct candidate *candidate)
@@ -59,19 +61,70 @@ static string_list changes_of(struct arena *arena, const candidate_list *candida
     return changes;
 }
 
-static size_t count_cures(const struct env_experiment *experiment, const candidate_list *candidates)
+static bool supplies_file(const struct analysis *analysis, const char *folder)
+{
+    EACH (target, &analysis->facts.targets)
+        EACH (request, &target->load->requests)
+            EACH (attempt, &request->attempts)
+                if (attempt->via == VIA_ENV && attempt->real_path && str_eq(attempt->folder, folder))
+                    return true;
+    return false;
+}
+
+/* Values made of the program's own entries: in the order that works, and without those that may hold a bad file. */
+static string_list own_values(const struct env_experiment *experiment, const struct candidate *candidate)
+{
+    struct arena *arena = experiment->arena;
+    string_list own = entries_lacked(arena, &candidate->whole, &candidate->lacked);
+    string_list shared = entries_lacked(arena, &own, &candidate->foreign);
+    string_list values = strings_of_one(arena, strings_join(arena, &own, ":"));
+    EACH (entry, &candidate->foreign) {
+        if (!supplies_file(experiment->analysis, entry))
+            continue;
+        string_list one = strings_of_one(arena, entry);
+        string_list rest = entries_lacked(arena, &own, &one);
+        strings_add_once(arena, &values, strings_join(arena, &rest, ":"));
+        strings_add_once(arena, &values, strings_join(arena, &shared, ":"));
+    }
+    return values;
+}
+
+/* The faults that go with no entry given back. A bad file wins there, and another value would only hide it. */
+static string_list faults_of_own_entries(const struct env_experiment *experiment, const candidate_list *candidates)
+{
+    struct arena *arena = experiment->arena;
+    string_list faults = {0};
+    EACH (candidate, candidates) {
+        const struct lost_variable *lost = &candidate->lost;
+        if (!str_eq(lost->name, "LD_LIBRARY_PATH") || !lost->value || experiment->analysis->problem)
+            continue;
+        string_list values = own_values(experiment, candidate);
+        EACH (value, &values) {
+            if (str_eq(value, lost->value))
+                continue;
+            string_list change =
+                strings_of_one(arena, *value ? str_format(arena, "%s=%s", lost->name, value) : lost->name);
+            string_list cured = experiment_cures(experiment, &change);
+            list_add_all(arena, &faults, &cured);
+        }
+    }
+    return faults;
+}
+
+static string_list cures_of(const struct env_experiment *experiment, const candidate_list *candidates)
 {
     string_list changes = changes_of(experiment->arena, candidates);
-    return changes.count ? experiment_cures(experiment, &changes).count : 0;
+    return changes.count ? experiment_cures(experiment, &changes) : (string_list){0};
 }
 
 /* Drops these entries if the same faults are fixed without them. Otherwise tries each half. */
 static void pare(const struct env_experiment *experiment, const candidate_list *candidates, struct candidate *candidate,
-                 string_list entries, size_t cures)
+                 string_list entries, const string_list *cures)
 {
     string_list needed = candidate->lost.needed;
     candidate->lost.needed = entries_lacked(experiment->arena, &needed, &entries);
-    if (count_cures(experiment, candidates) >= cures)
+    string_list cured = cures_of(experiment, candidates);
+    if (!faults_without(experiment->arena, cures, &cured).count)
         return;
     candidate->lost.needed = needed;
     size_t half = entries.count / 2;
@@ -87,11 +140,13 @@ static string_list settle(const struct env_experiment *experiment, const candida
                           const char *works_in, struct launch *launch)
 {
     struct arena *arena = experiment->arena;
-    size_t cures = count_cures(experiment, candidates);
-    if (!cures)
+    string_list cures = cures_of(experiment, candidates);
+    string_list own_faults = cures.count ? faults_of_own_entries(experiment, candidates) : (string_list){0};
+    cures = faults_without(arena, &cures, &own_faults);
+    if (!cures.count)
         return (string_list){0};
     EACH (candidate, candidates)
-        pare(experiment, candidates, candidate, candidate->lacked, cures);
+        pare(experiment, candidates, candidate, candidate->lacked, &cures);
     EACH (candidate, candidates) {
         candidate->lost.cure =
             works_in ? strings_join(arena, &candidate->whole, ":") : value_with_needed(arena, candidate);
@@ -99,10 +154,9 @@ static string_list settle(const struct env_experiment *experiment, const candida
         if (candidate->lost.needed.count)
             list_add(arena, &launch->lost, &candidate->lost);
     }
-    string_list changes = changes_of(arena, candidates);
-    launch->cured = experiment_cures(experiment, &changes);
+    launch->cured = cures;
     launch->works_in = works_in;
-    return changes;
+    return changes_of(arena, candidates);
 }
 
 /* `only` may be null. */
