@@ -98,6 +98,15 @@ bool soname_is_driver(const char *name)
     return soname_is_cuda_driver(name) || str_eq(name, "libnvidia-ml.so.1");
 }
 
+bool soname_is_part_of_driver(const char *name)
+{
+    /* The container toolkit and the EGL platforms are projects of their own. */
+    if (str_starts(name, "libnvidia-"))
+        return !str_starts(name, "libnvidia-container") && !str_starts(name, "libnvidia-egl-");
+    return soname_is_cuda_driver(name) || str_starts(name, "libcuda.so") || str_starts(name, "libnvcuvid.so") ||
+           str_starts(name, "libnvoptix.so");
+}
+
 string_list soname_cuda_releases(struct arena *arena, const char *name)
 {
     string_list releases = {0};

@@ -18,6 +18,8 @@ bool soname_poses(const char *name, const char *own);
 const char *soname_of_dll(struct arena *arena, const char *name);
 /* Whether only NVIDIA's driver can supply it. */
 bool soname_is_driver(const char *name);
+/* Any library that only NVIDIA's driver supplies. */
+bool soname_is_part_of_driver(const char *name);
 /* The CUDA releases that include this soname, oldest first. */
 string_list soname_cuda_releases(struct arena *arena, const char *name);
 /* The name on Windows of a CUDA library: cudart64_110.dll for libcudart.so.11.0. Null for null. */

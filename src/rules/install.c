@@ -48,6 +48,7 @@ void advise_install(const struct rule_context *context, struct finding *finding,
     const struct framework *framework = context->target->framework;
     string_list cuda = {0};
     string_list rocm = {0};
+    string_list driver = {0};
     string_list others = {0};
     EACH (name, names) {
         if (framework && !context->facts->log_context &&
@@ -56,13 +57,17 @@ void advise_install(const struct rule_context *context, struct finding *finding,
             advise_reinstall(context, finding, framework->folder);
             return;
         }
-        if (soname_cuda_package(context->arena, path_name(name)))
+        if (soname_is_part_of_driver(path_name(name)))
+            list_add(context->arena, &driver, path_name(name));
+        else if (soname_cuda_package(context->arena, path_name(name)))
             list_add(context->arena, &cuda, path_name(name));
         else if (soname_is_rocm(context->arena, name) && !context->facts->log_context)
             list_add(context->arena, &rocm, path_name(name));
         else if (path_name(name) == name)
             list_add(context->arena, &others, name);
     }
+    if (driver.count && !advise_own_vendor(context, finding, driver.items[0]))
+        advise_driver_part(context, finding, driver.items[0]);
     if (cuda.count &&
         (advise_own_vendor(context, finding, cuda.items[0]) || advise_pinned_wheels(context, finding, &cuda)))
         cuda.count = 0;
@@ -89,6 +94,8 @@ void advise_reinstall(const struct rule_context *context, struct finding *findin
         package_plan plan = {0};
         plan_add_reinstall(arena, &plan, framework->package);
         fix_add_plan(context, finding, "install the framework again: one of its own files is lost or damaged", &plan);
+    } else if (soname_is_part_of_driver(path_name(path))) {
+        advise_driver_part(context, finding, path_name(path));
     } else {
         fix_add_advice(context, finding, "download, copy or install the file again");
     }

@@ -23,6 +23,9 @@ void advise_headers(const struct rule_context *context, struct finding *finding,
 /* libdevice and ptxas. */
 void advise_compiler(const struct rule_context *context, struct finding *finding);
 
+/* For a library of NVIDIA's driver, which no search for a package should supply. */
+void advise_driver_part(const struct rule_context *context, struct finding *finding, const char *name);
+
 /* Shared by install.c and install_cuda.c. */
 void advise_for_framework(const struct rule_context *context, struct finding *finding, const string_list *names);
 /* The wheel that has the library of this row of data/cuda-packages.tsv. Null before CUDA 11. */

@@ -40,6 +40,43 @@ def test_a_stub_that_wins_is_known_by_its_content(healthy, path):
     assert healthy.check_after(finding["fixes"][0], PROGRAM).findings == []
 
 
+@pytest.mark.parametrize("rest", ["", ":/lib", ":/opt/app"])
+@pytest.mark.parametrize("cause", ["driver-stub-loaded", "file-corrupt", "driver-kernel-mismatch"])
+def test_a_bad_file_that_wins_is_named_although_a_profile_sets_another_path(healthy, cause, rest):
+    bad = "/opt/first/libcuda.so.1"
+    if cause == "driver-stub-loaded":
+        small_cuda.stub(healthy, bad)
+    elif cause == "file-corrupt":
+        healthy.write(bad, "")
+    else:
+        small_cuda.driver(healthy, "535.104.05", "/opt/first", branches="470")
+    healthy.write("/etc/profile.d/cuda.sh", "export LD_LIBRARY_PATH=/lib:/usr/local/cuda/lib64\n")
+    healthy.env["LD_LIBRARY_PATH"] = f"/opt/first{rest}"
+    assert "/opt/first/libcuda.so" in evidence(healthy.check().only(cause))
+
+
+def test_a_stub_that_wins_is_named_although_the_caller_has_another_path(healthy):
+    small_cuda.stub(healthy, "/opt/first/libcuda.so.1")
+    healthy.write("/job.env", "LD_LIBRARY_PATH=/opt/first:/lib\n")
+    healthy.env["LD_LIBRARY_PATH"] = "/lib:/usr/local/cuda/lib64"
+    done = healthy.whyload_inside("check", "--json", "--env-file", "/job.env", PROGRAM)
+    assert "/opt/first/libcuda.so.1" in evidence(read_report(done).only("driver-stub-loaded"))
+
+
+@pytest.mark.parametrize("in_container", [False, True])
+@pytest.mark.parametrize("name", ["libcuda.so.1", "libnvidia-ml.so.1", "libnvidia-encode.so.1"])
+def test_a_broken_link_to_the_driver_gets_the_drivers_advice(world, name, in_container):
+    (machines.container if in_container else machines.bare_metal)(world, "550.54.15", RTX_3090)
+    world.library(f"/lib/{name}.built", soname=name)
+    program = world.program(needs=[name])
+    for file in world.outer("/lib").glob(f"{name.removesuffix('.1')}*"):
+        file.unlink()
+    world.outer(f"/lib/{name}").symlink_to(f"/opt/gone/{name}")
+    finding = world.check(program).only("link-broken")
+    assert ("container toolkit" if in_container else "NVIDIA's driver") in advice(finding)
+    assert not commands(finding)
+
+
 def test_a_stub_beats_an_assumed_driver_too(world, cuda_program):
     small_cuda.stub(world, f"{STUBS}/libcuda.so.1")
     world.env["LD_LIBRARY_PATH"] = STUBS

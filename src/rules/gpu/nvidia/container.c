@@ -1,7 +1,7 @@
 /* A container that was not given the GPU, or the part of the driver that CUDA needs. */
 #include "rules/gpu/nvidia/stack.h"
 
-static const char *how_to_pass_in(const char *container)
+const char *how_to_pass_in(const char *container)
 {
     if (str_eq(container, "Apptainer"))
         return "start the container with `--nv`";

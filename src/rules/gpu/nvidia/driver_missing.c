@@ -1,6 +1,7 @@
 /* NVIDIA's driver library is not there. */
 #include "facts/kernels.h"
 #include "rules/gpu/nvidia/stack.h"
+#include "rules/install.h"
 #include "rules/loader/causes.h"
 #include "rules/wording.h"
 
@@ -17,6 +18,27 @@ static const char *driver_advice(const struct facts *facts)
     if (system->container)
         return "start the container with `--gpus all`: the driver comes from the host, never from the image";
     return "install NVIDIA's driver from your distribution and reboot; CUDA, pip and conda do not bring one";
+}
+
+void advise_driver_part(const struct rule_context *context, struct finding *finding, const char *name)
+{
+    const struct facts *facts = context->facts;
+    bool is_core = str_starts(name, "libcuda.");
+    bool driver_runs =
+        facts->gpu.module.version || (facts->log_context && log_first_match(facts->log_context, "driver-works"));
+    if (facts->system.container || (facts->system.is_image && !facts->gpu.sign))
+        fix_add_advice(context, finding, "%s%s. %s comes from the host's driver, never from the image",
+                       how_to_pass_in(facts->system.container),
+                       is_core ? "" : "; also set NVIDIA_DRIVER_CAPABILITIES=all", name);
+    else if ((is_core && !driver_runs) || facts->system.is_wsl || facts_platform(facts)->os == OS_WINDOWS ||
+             facts_platform(facts)->notebook == NOTEBOOK_HOSTED)
+        fix_add_command(context, finding, driver_advice(facts), (string_list){0}, true);
+    else
+        fix_add_command(context, finding,
+                        str_format(context->arena,
+                                   "install the part of NVIDIA's driver that has %s, in the same release as the rest",
+                                   name),
+                        (string_list){0}, true);
 }
 
 static void advise_driver(const struct rule_context *context, struct finding *finding)

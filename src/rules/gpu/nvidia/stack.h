@@ -82,3 +82,5 @@ const char *how_to_release(struct arena *arena, const struct device *device);
 /* Reports a symbol failure between two CUDA libraries as a mix of releases. */
 void declare_mixed(const struct rule_context *context, struct finding *finding, const struct object *needer,
                    const struct object *provider);
+/* The advice that gives this kind of container the GPU and its driver. */
+const char *how_to_pass_in(const char *container);
