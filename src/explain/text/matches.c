@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/limit.h"
 #include "explain/text/excerpt.h"
+#include "explain/text/folder_name.h"
 #include "explain/text/prefilter.h"
 #include "explain/text/token.h"
 #include "explain/text/traceback.h"
@@ -179,6 +180,11 @@ static bool counts(const struct log_matcher *matcher, const struct stretch *stre
     return origin >= stretch->from && origin < stretch->to;
 }
 
+static bool names_framework(const char *kind)
+{
+    return str_has_word("speaks framework names-tensorflow names-other", kind);
+}
+
 /* For program messages, the first pattern that matches a place wins. Prose can match several patterns at once. */
 static void read_place(struct log_matcher *matcher, const struct stretch *stretch, const char *at,
                        const pattern_list *patterns)
@@ -190,6 +196,8 @@ static void read_place(struct log_matcher *matcher, const struct stretch *stretc
     EACH (pattern, patterns) {
         struct pattern_match hit;
         if (!pattern_may_open(pattern, opening) || pattern->kind == kind || !match_pattern(pattern, at, &hit))
+            continue;
+        if (names_framework(pattern->kind) && is_in_users_folder(at))
             continue;
         kind = pattern->kind;
         bool is_nothing = str_eq(kind, "nothing");
