@@ -138,8 +138,8 @@ const struct amd_device *amd_device_from_words(struct arena *arena, const char *
     const char *target = parts.count ? str_until(arena, parts.items[0], ":") : "";
     const char *version = amd_target_version(arena, target);
     const struct row *row = version ? amd_target_row(arena, target) : row_of_model(arena, &parts);
-    /* A target that is newer than the table is accepted as given. */
-    if (!row && !(version && strtoul(version, NULL, 10) >= FIRST_UNTABLED_MAJOR))
+    /* A target that is newer than the table is accepted as given, if ROCm could name it. */
+    if (!row && !(version && strtoul(version, NULL, 10) >= FIRST_UNTABLED_MAJOR && amd_override_target(arena, version)))
         return NULL;
     return NEW(arena, struct amd_device, .name = version ? NULL : words,
                .target = version ? target : str_format(arena, "gfx%s", row_get(row, "target")),

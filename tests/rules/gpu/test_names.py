@@ -114,3 +114,8 @@ def test_a_requirement_of_something_else_is_refused(requirement, words):
 def test_a_build_for_rocm_that_is_not_in_the_tables():
     done = run_whyload("match", "torch==2.1.0+rocm5.6")
     assert (done.returncode, "2.1.0+rocm5.6 is not in whyload's tables" in done.stdout) == (3, True)
+
+
+@pytest.mark.parametrize(("target", "is_refused"), [("gfx1400", False), ("gfx9803", True)])
+def test_a_target_past_the_table_must_be_one_that_rocm_could_name(target, is_refused):
+    assert (run_whyload("match", "torch", "--gpu", target).returncode == 2) == is_refused

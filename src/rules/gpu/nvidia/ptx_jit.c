@@ -1,6 +1,7 @@
 /* The driver's compiler for PTX: the variables that force or forbid its use, and the library that holds it. */
 #include "facts/kernels.h"
 #include "rules/gpu/nvidia/stack.h"
+#include "rules/install.h"
 #include "rules/wording.h"
 
 static const char compiler[] = "libnvidia-ptxjitcompiler.so.1";
@@ -18,7 +19,7 @@ static kernel_groups only_ptx(struct arena *arena, const kernel_groups *groups)
     return kept;
 }
 
-/* kernels_fit leaves out a file with no code at all, so this asks for one file that has PTX. */
+/* kernels_fit leaves out a file with no code, so one file with PTX is taken as enough. */
 bool explain_forced_ptx(const struct rule_context *context, const struct stack *stack, const struct device *device,
                         const struct object *object)
 {
@@ -71,13 +72,7 @@ bool explain_no_ptx_compiler(const struct rule_context *context, const struct st
     struct finding *finding = stack_finding(context, FINDING_DRIVER_MISSING, stack->order, "a kernel starts",
                                             "%s, and the driver's compiler, %s, is not found", only, compiler);
     list_add(context->arena, &finding->libraries, compiler);
-    if (context->facts->system.container)
-        fix_add_advice(context, finding,
-                       "pass it in from the host, beside libcuda.so.1; `--gpus all` and Apptainer's `--nv` do so");
-    else
-        fix_add_command(context, finding,
-                        "install the package of the driver that has it; Debian's is libnvidia-ptxjitcompiler1",
-                        (string_list){0}, true);
+    advise_driver_part(context, finding, compiler);
     return true;
 }
 
