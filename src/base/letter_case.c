@@ -53,7 +53,14 @@ uint32_t case_next(const char **text)
 
 const char *case_fold(struct arena *arena, const char *text)
 {
-    struct buffer out = buffer_with_room(arena, strlen(text));
+    size_t length = strlen(text);
+    char *ascii = arena_alloc(arena, length + 1);
+    size_t done = 0;
+    for (; done < length && !(text[done] & 0x80); done++)
+        ascii[done] = (char)(text[done] >= 'A' && text[done] <= 'Z' ? text[done] + ('a' - 'A') : text[done]);
+    if (done == length)
+        return ascii;
+    struct buffer out = buffer_with_room(arena, length);
     while (*text) {
         uint32_t code = 0;
         if (utf8_decode(text, &code))

@@ -62,6 +62,19 @@ const char *text_windows_flaw(struct bytes file)
     return has_mark ? "byte-order mark" : NULL;
 }
 
+void text_unify_line_ends(char *to, struct bytes from)
+{
+    while (from.size) {
+        const uint8_t *end = memchr(from.data, '\r', from.size);
+        size_t length = end ? (size_t)(end - from.data) : from.size;
+        to = (char *)memmove(to, from.data, length) + length;
+        from = bytes_slice(from, length + 1, UINT64_MAX);
+        if (end && !(from.size && *from.data == '\n'))
+            *to++ = '\n';
+    }
+    *to = '\0';
+}
+
 const char *text_decode(struct arena *arena, struct bytes file)
 {
     if (text_is_utf16(file)) {
@@ -72,16 +85,9 @@ const char *text_decode(struct arena *arena, struct bytes file)
     if (bytes_start_with(file, "\xef\xbb\xbf"))
         file = bytes_slice(file, 3, UINT64_MAX);
     char *text = arena_alloc(arena, file.size + 1);
-    if (file.size && !memchr(file.data, '\r', file.size) && !memchr(file.data, 0, file.size))
-        return memcpy(text, file.data, file.size);
-    for (uint64_t from = 0, to = 0; from < file.size; from++) {
-        if (!file.data[from])
-            return NULL;
-        if (file.data[from] != '\r')
-            text[to++] = (char)file.data[from];
-        else if (bytes_number(file, from + 1, 1) != '\n')
-            text[to++] = '\n';
-    }
+    if (file.size && memchr(file.data, 0, file.size))
+        return NULL;
+    text_unify_line_ends(text, file);
     return text;
 }
 

@@ -13,6 +13,8 @@ bool text_lacks_utf16_mark(struct bytes start);
 /* Writes UTF-8, and returns its length. `rest` keeps what did not fit, and a character that is cut short. */
 size_t text_from_utf16(struct bytes *rest, bool is_big_endian, char *out, size_t room);
 
+/* Copies it with "\n" for each line end, and then a NUL. `to` may be where it lies. */
+void text_unify_line_ends(char *to, struct bytes from);
 /* UTF-16 becomes UTF-8, a byte-order mark goes, and lines end in "\n". Null if the file is not text. */
 const char *text_decode(struct arena *arena, struct bytes file);
 /* False if these first bytes already show that text_decode would give null. */

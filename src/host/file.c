@@ -92,7 +92,10 @@ static struct host_file *open_regular(struct host *host, struct found found, int
             .source = {.size = found.node->size, .read = read_range, .map = map_range, .peek = peek_range},
             .host = host, .real_path = found.real_path);
     *error = descriptor_of(file) < 0 ? errno : 0;
-    return *error ? NULL : file;
+    if (*error)
+        return NULL;
+    file->source.size = system_size_now(descriptor_of(file), file->source.size);
+    return file;
 }
 
 static unsigned mount_flags(struct host_file *file, uint64_t mount)

@@ -37,7 +37,7 @@ static void add_entry(void *context, const char *entry, enum entry_kind kind)
 static void read_listing(struct host *host, const char *real_path, struct listing *listing)
 {
     struct reading reading = {.host = host, .folder = real_path, .listing = listing};
-    if (system_list(host_outer_path(host, real_path), add_entry, &reading) == ENOMEM)
+    if (system_list(host, real_path, add_entry, &reading) == ENOMEM)
         arena_run_out(host->arena); /* reporting an empty folder would be a wrong diagnosis */
     strings_sort(&listing->names);
     strings_sort(&listing->subfolders);

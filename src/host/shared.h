@@ -13,6 +13,7 @@ struct host_shared {
     const struct map_slot *imagined_for;
     struct map listings;  /* real path -> listing */
     struct map spellings; /* real path -> a map from folded names to those on disk; for a Windows root */
+    struct map entries;   /* real path -> what Windows itself tells in that folder's listing */
     LIST(const struct bytes *) mappings;
     uint64_t newly_mapped; /* bytes, since pages were last released */
     uint64_t last_mount;   /* of the last file that was opened */

@@ -17,11 +17,13 @@ struct node *system_read_node(struct host *host, const char *real_path);
 /* These three return zero or a positive errno. */
 int system_access(const char *outer_path, int access_mode);
 int system_link_owner(const char *outer_path, user_id *owner);
-int system_list(const char *outer_path, take_entry *take, void *context);
+int system_list(struct host *host, const char *real_path, take_entry *take, void *context);
 
 /* Opens a file to read, without following a link or blocking. Returns a descriptor, or -1 and sets errno. */
 int system_open(const char *outer_path);
 void system_close(int descriptor);
+/* On Windows, the size that a node has from a listing may be out of date. */
+uint64_t system_size_now(int descriptor, uint64_t size_seen);
 /* Returns the number of bytes read, which is zero after an error. */
 size_t system_read_at(int descriptor, void *block, size_t size, uint64_t offset);
 /* Appends the rest of the file. Returns zero or a negative errno: -EFBIG past MOST_TEXT. */

@@ -69,13 +69,21 @@ static bool may_pass(const struct host *host, const struct node *node)
     return node_is_folder(node) || (node->error == EACCES && !host->root);
 }
 
+/* Many paths share a folder. The walk starts there if it was reached before, with no link on the way. */
+static const struct node *start_of_walk(struct host *host, const char *path, const char **rest)
+{
+    const char *folder = path_folder(host->arena, path);
+    const struct node *node = host->overlay.count ? NULL : map_get(&host->shared->nodes, path_key(host->arena, folder));
+    const char *start = node ? folder : path_root(host->arena, path);
+    *rest = path + strlen(start);
+    *rest += **rest == '\\';
+    return node ? node : node_in(host, NULL, start);
+}
+
 /* Stops at a link or an error. Leaves the parts after it in *rest. */
 static const struct node *walk(struct host *host, const char *path, const char **rest)
 {
-    const char *root = path_root(host->arena, path);
-    const struct node *node = node_in(host, NULL, root);
-    *rest = path + strlen(root);
-    *rest += **rest == '\\';
+    const struct node *node = start_of_walk(host, path, rest);
     while (**rest && may_pass(host, node)) {
         const char *name = str_until(host->arena, *rest, "\\");
         *rest += strlen(name);

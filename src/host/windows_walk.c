@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "host/system.h"
+#include "host/workers.h"
 
 #include <errno.h>
 
@@ -44,10 +45,8 @@ static void add_entry(void *context, const char *name, enum entry_kind kind)
 static void read_folder(struct host *host, struct walker *walker)
 {
     struct arena scratch = {.exhausted = host->arena->exhausted};
-    struct host reader = *host;
-    reader.arena = &scratch;
-    walker->reader = &reader;
-    int error = system_list(host_outer_path(&reader, walker->folder), add_entry, walker);
+    walker->reader = host_apart(host, &scratch);
+    int error = system_list(walker->reader, walker->folder, add_entry, walker);
     walker->reader = NULL;
     arena_free(&scratch);
     if (error && error != ENOENT && error != ENOTDIR)

@@ -1,4 +1,4 @@
-/* Linked into a copy of whyload.exe, in place of two imports. It gives files the states that Wine has no way to: a name
+/* Linked into a copy of whyload.exe, in place of three imports. It gives files the states that Wine has no way to: a name
  * that starts with "cloud" is a OneDrive placeholder, and one that ends with "barred" may only be passed through. */
 #include <stdbool.h>
 #include <wchar.h>
@@ -32,6 +32,19 @@ static HANDLE WINAPI find_first(LPCWSTR path, FINDEX_INFO_LEVELS level, void *en
     return found;
 }
 
+static BOOL WINAPI get_information(HANDLE file, FILE_INFO_BY_HANDLE_CLASS kind, void *block, DWORD size)
+{
+    BOOL has_read = REAL(GetFileInformationByHandleEx)(file, kind, block, size);
+    for (char *at = has_read && kind == FileIdBothDirectoryInfo ? block : NULL; at;) {
+        FILE_ID_BOTH_DIR_INFO *entry = (void *)at;
+        if (entry->FileNameLength >= wcslen(L"cloud") * sizeof(wchar_t) &&
+            !wmemcmp(entry->FileName, L"cloud", wcslen(L"cloud")))
+            entry->FileAttributes |= RECALL_ON_DATA_ACCESS;
+        at = entry->NextEntryOffset ? at + entry->NextEntryOffset : NULL;
+    }
+    return has_read;
+}
+
 static HANDLE WINAPI create_file(LPCWSTR path, DWORD access, DWORD sharing, SECURITY_ATTRIBUTES *security, DWORD how,
                                  DWORD flags, HANDLE model)
 {
@@ -43,3 +56,4 @@ static HANDLE WINAPI create_file(LPCWSTR path, DWORD access, DWORD sharing, SECU
 
 __typeof__(&find_first) find_first_import __asm__("__imp_FindFirstFileExW") = find_first;
 __typeof__(&create_file) create_file_import __asm__("__imp_CreateFileW") = create_file;
+__typeof__(&get_information) get_information_import __asm__("__imp_GetFileInformationByHandleEx") = get_information;

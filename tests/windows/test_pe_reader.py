@@ -4,6 +4,8 @@ import json
 import re
 import subprocess
 
+import pytest
+
 from support.pe_files import X86, Pe
 from support.whyload import WHYLOAD, whyload
 
@@ -44,6 +46,13 @@ def test_a_file_in_which_an_installer_has_changed_a_path_as_text(still_wine):
     assert count
     still_wine.write(file, shifted)
     whyload("check", "--root", still_wine.drive, still_wine.path(file)).only("file-corrupt")
+
+
+@pytest.mark.parametrize(("length", "finding"), [(200, "library-missing"), (16000, "file-corrupt")])
+def test_a_dll_name_may_be_only_as_long_as_a_path(still_wine, length, finding):
+    program = Pe({"x" * length + ".dll": ["f"]}, is_dll=False)
+    file = still_wine.write(still_wine.drive / "app.exe", bytes(program))
+    whyload("check", "--root", still_wine.drive, still_wine.path(file)).only(finding)
 
 
 def test_version_resources(still_wine):

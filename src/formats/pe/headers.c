@@ -84,9 +84,14 @@ const char *pe_string(struct pe *pe, uint64_t rva)
 {
     struct bytes bytes = bytes_slice(pe_at(pe, rva), 0, LONGEST_NAME);
     const char *text = bytes.data ? bytes_string(bytes, 0) : NULL;
+    if (text || !bytes.data || bytes.size == LONGEST_NAME)
+        return text;
     /* In memory, zeros follow a section's last byte. */
-    bool ends_section = !text && bytes.data && bytes.size < LONGEST_NAME;
-    return ends_section ? str_copy(pe->arena, (const char *)bytes.data, bytes.size) : text;
+    struct pe_section *section = section_at(pe, rva);
+    size_t size = section->bytes.size < LONGEST_NAME ? section->bytes.size : LONGEST_NAME;
+    if (!section->tail)
+        section->tail = memcpy(arena_alloc(pe->arena, size + 1), bytes.data + bytes.size - size, size);
+    return section->tail + size - bytes.size;
 }
 
 const char *pe_string_copy(struct pe *pe, uint64_t rva)

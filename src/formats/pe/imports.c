@@ -5,12 +5,22 @@
 #include <stdlib.h>
 
 enum { DESCRIPTOR = 20, DELAY_DESCRIPTOR = 32, DELAY_HAS_RVAS = 1, MOST_DLLS = 4096 };
+enum { LONGEST_DLL_NAME = 260 }; /* MAX_PATH. Each place that is searched takes copies of it. */
 
 struct reader {
     struct pe *pe;
     struct pe_imports *imports;
     uint64_t bytes_left; /* tables may overlap, but no linker writes more entries and names than fit in the file */
 };
+
+static bool fits(struct reader *reader, const char *name)
+{
+    size_t size = 4 + (name ? strlen(name) : 0);
+    if (size > reader->bytes_left)
+        return false;
+    reader->bytes_left -= size;
+    return true;
+}
 
 /* `base` is taken from each pointer. Returns whether the import is whole. */
 static bool read_import(struct reader *reader, uint64_t name, uint64_t table_rva, uint64_t base, bool is_delayed)
@@ -21,6 +31,8 @@ static bool read_import(struct reader *reader, uint64_t name, uint64_t table_rva
     struct bytes table = pe_at(pe, table_rva - base);
     if (!import->dll || !*import->dll || !table.size || reader->imports->dlls.count == MOST_DLLS)
         return false;
+    if (strlen(import->dll) > LONGEST_DLL_NAME || !fits(reader, import->dll))
+        return false;
     size_t width = pe->is_64_bit ? 8 : 4;
     for (uint64_t at = 0, entry; (entry = bytes_number(table, at, width)) != 0; at += width) {
         struct pe_symbol symbol = {.number = (uint16_t)entry};
@@ -30,10 +42,8 @@ static bool read_import(struct reader *reader, uint64_t name, uint64_t table_rva
             if (!symbol.name)
                 return false;
         }
-        size_t size = 4 + (symbol.name ? strlen(symbol.name) : 0);
-        if (size > reader->bytes_left)
+        if (!fits(reader, symbol.name))
             return false;
-        reader->bytes_left -= size;
         list_add(pe->arena, &import->symbols, symbol);
     }
     list_add(pe->arena, &reader->imports->dlls, import);

@@ -43,6 +43,7 @@ struct pe_section {
     uint32_t offset;
     uint32_t size;
     struct bytes bytes; /* once it is mapped */
+    const char *tail;   /* a copy of its last bytes with a NUL after them, once a name has run to its end */
 };
 
 struct pe {

@@ -19,6 +19,12 @@ void system_close(int descriptor)
     close(descriptor);
 }
 
+uint64_t system_size_now(int descriptor, uint64_t size_seen)
+{
+    (void)descriptor;
+    return size_seen;
+}
+
 size_t system_read_at(int descriptor, void *block, size_t size, uint64_t offset)
 {
     ssize_t got = pread(descriptor, block, size, (off_t)offset);
@@ -53,8 +59,9 @@ bool host_has_capabilities(struct host *host, const char *real_path)
     return lgetxattr(host_outer_path(host, real_path), "security.capability", NULL, 0) > 0;
 }
 
-int system_list(const char *outer_path, take_entry *take, void *context)
+int system_list(struct host *host, const char *real_path, take_entry *take, void *context)
 {
+    const char *outer_path = host_outer_path(host, real_path);
     DIR *stream = opendir(outer_path);
     if (!stream)
         return errno;

@@ -1,6 +1,7 @@
 /* Asking the system about one path. */
+#include "base/letter_case.h"
 #include "base/path.h"
-#include "host/win32/win32.h"
+#include "host/win32/entries.h"
 
 #include <wchar.h>
 #include <winioctl.h>
@@ -12,6 +13,11 @@ bool win32_is_link(DWORD attributes, DWORD reparse_tag)
 {
     return (attributes & FILE_ATTRIBUTE_REPARSE_POINT) &&
            (reparse_tag == IO_REPARSE_TAG_SYMLINK || reparse_tag == IO_REPARSE_TAG_MOUNT_POINT);
+}
+
+static bool is_in_cloud(DWORD attributes)
+{
+    return attributes & (RECALL_ON_DATA_ACCESS | FILE_ATTRIBUTE_OFFLINE);
 }
 
 /* The Store's programs, such as its python.exe, are empty files that name a package, an application and a program. */
@@ -32,14 +38,14 @@ static const char *alias_target(struct arena *arena, const char *outer)
     return path_is_windows(target) ? target : NULL;
 }
 
-static struct node node_of(DWORD attributes, DWORD size_high, DWORD size_low)
+static struct node node_of(DWORD attributes, uint64_t size)
 {
     bool is_folder = attributes & FILE_ATTRIBUTE_DIRECTORY;
     bool is_fixed = !is_folder && (attributes & FILE_ATTRIBUTE_READONLY);
     return (struct node){.mode = (is_folder ? MODE_FOLDER : MODE_FILE) | (is_fixed ? 0555U : 0755U),
                          .uid = OUR_ID,
                          .gid = OUR_ID,
-                         .size = joined(size_high, size_low)};
+                         .size = size};
 }
 
 /* The folder's entry, if there is one, stands in for a file that may not be opened. */
@@ -54,13 +60,13 @@ static struct node read_node(struct arena *arena, const char *outer, const WIN32
     BY_HANDLE_FILE_INFORMATION status;
     CLOSED_AT_END HANDLE file = win32_open(outer, FILE_READ_ATTRIBUTES, 0);
     if (file == INVALID_HANDLE_VALUE || !GetFileInformationByHandle(file, &status))
-        return entry && !is_link ? node_of(entry->dwFileAttributes, entry->nFileSizeHigh, entry->nFileSizeLow)
+        return entry && !is_link ? node_of(entry->dwFileAttributes, joined(entry->nFileSizeHigh, entry->nFileSizeLow))
                                  : (struct node){.error = win32_errno()};
     /* A volume that is mounted on a folder leads to that same folder. */
     target = is_link ? win32_final_path(arena, file) : NULL;
     if (target && !path_equal(target, outer))
         return (struct node){.mode = MODE_LINK | 0777, .link = target};
-    struct node node = node_of(status.dwFileAttributes, status.nFileSizeHigh, status.nFileSizeLow);
+    struct node node = node_of(status.dwFileAttributes, joined(status.nFileSizeHigh, status.nFileSizeLow));
     node.device = status.dwVolumeSerialNumber;
     node.inode = joined(status.nFileIndexHigh, status.nFileIndexLow);
     return node;
@@ -77,7 +83,7 @@ static int read_entry(const char *outer, WIN32_FIND_DATAW *entry)
     return 0;
 }
 
-struct node *system_read_node(struct host *host, const char *real_path)
+static struct node ask_about(struct host *host, const char *real_path)
 {
     struct arena *arena = host->arena;
     const char *outer = host_outer_path(host, real_path);
@@ -87,7 +93,33 @@ struct node *system_read_node(struct host *host, const char *real_path)
     struct node node = error == ENOENT ? (struct node){.error = error} : read_node(arena, outer, error ? NULL : &entry);
     node.path = error ? str_copy(arena, real_path, strlen(real_path))
                       : path_join(arena, path_folder(arena, real_path), win32_narrow(arena, entry.cFileName));
-    node.is_in_cloud = entry.dwFileAttributes & (RECALL_ON_DATA_ACCESS | FILE_ATTRIBUTE_OFFLINE);
+    node.is_in_cloud = is_in_cloud(entry.dwFileAttributes);
+    return node;
+}
+
+/* A wrong size of code could hide damage, so such a file is asked itself. */
+static bool tells_all(const struct entry *entry)
+{
+    bool is_code = case_ends(entry->name, ".dll") || case_ends(entry->name, ".pyd") || case_ends(entry->name, ".exe");
+    return entry->id && !is_code && !(entry->attributes & FILE_ATTRIBUTE_REPARSE_POINT);
+}
+
+struct node *system_read_node(struct host *host, const char *real_path)
+{
+    struct arena *arena = host->arena;
+    const struct entry *entry = NULL;
+    struct node node;
+    if (path_is_root(real_path) || !win32_find_entry(host, real_path, &entry) || (entry && !tells_all(entry))) {
+        node = ask_about(host, real_path);
+    } else if (entry) {
+        node = node_of(entry->attributes, entry->size);
+        node.device = entry->volume;
+        node.inode = entry->id;
+        node.path = path_join(arena, path_folder(arena, real_path), entry->name);
+        node.is_in_cloud = is_in_cloud(entry->attributes);
+    } else {
+        node = (struct node){.error = ENOENT, .path = str_copy(arena, real_path, strlen(real_path))};
+    }
     return arena_copy(arena, &node, sizeof node);
 }
 

@@ -25,6 +25,12 @@ void system_close(int descriptor)
     CloseHandle(handle_of(descriptor));
 }
 
+uint64_t system_size_now(int descriptor, uint64_t size_seen)
+{
+    LARGE_INTEGER size;
+    return GetFileSizeEx(handle_of(descriptor), &size) ? (uint64_t)size.QuadPart : size_seen;
+}
+
 size_t system_read_at(int descriptor, void *block, size_t size, uint64_t offset)
 {
     OVERLAPPED place = {.Offset = (DWORD)offset, .OffsetHigh = (DWORD)(offset >> 32)};
@@ -78,22 +84,4 @@ int win32_list(const char *folder, void (*take)(void *context, const char *name,
     int error = GetLastError() == ERROR_NO_MORE_FILES ? 0 : win32_errno();
     FindClose(search);
     return error;
-}
-
-struct taker {
-    take_entry *take;
-    void *context;
-};
-
-static void pass_entry(void *context, const char *name, const WIN32_FIND_DATAW *entry)
-{
-    const struct taker *taker = context;
-    bool is_folder = (entry->dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) &&
-                     !win32_is_link(entry->dwFileAttributes, entry->dwReserved0);
-    taker->take(taker->context, name, is_folder ? ENTRY_FOLDER : ENTRY_OTHER);
-}
-
-int system_list(const char *outer_path, take_entry *take, void *context)
-{
-    return *outer_path ? win32_list(outer_path, pass_entry, &(struct taker){.take = take, .context = context}) : ENOENT;
 }

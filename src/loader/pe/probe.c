@@ -34,6 +34,16 @@ static void examine(struct process *process, struct attempt *attempt, struct ima
     }
 }
 
+/* Failing to open it just now says nothing of what it holds. */
+static void leave_unseen(struct process *process, struct request *request, struct attempt *attempt, int error)
+{
+    attempt->outcome = OUTCOME_UNSEEN;
+    attempt->detail = error == EBUSY ? "is locked by another program"
+                                     : str_format(process->arena, "cannot be read: %s", strerror(error));
+    request->assumed = true;
+    dll_cannot_tell(process, str_format(process->arena, "whether %s loads: it %s", attempt->path, attempt->detail));
+}
+
 struct image *dll_probe(struct process *process, struct request *request, struct attempt proposal)
 {
     struct attempt *attempt = probe_record(process, request, proposal);
@@ -44,6 +54,8 @@ struct image *dll_probe(struct process *process, struct request *request, struct
         probe_refuse(attempt, OUTCOME_DENIED, "may not be read by this user");
         attempt->barrier = image->real_path;
         attempt->barrier_is_file = true;
+    } else if (image && image->error && image->error != EISDIR && image->error != ENXIO) {
+        leave_unseen(process, request, attempt, image->error);
     } else if (image && image->error != EISDIR) {
         examine(process, attempt, image);
     } else if (image) {

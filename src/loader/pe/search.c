@@ -138,6 +138,8 @@ static void search_folders(struct process *process, struct request *request, str
             return;
         if (image)
             dll_accept(process, request, image);
+        if (request->assumed)
+            return;
         if (image || request_refusal(request)) {
             note_doubts(process, request, import, &places, name);
             return;

@@ -50,8 +50,11 @@ static const char *read_source(struct python_sources *sources, struct host *host
     struct bytes bytes = file->source.peek(&file->source, 0, text, file->source.size);
     if (bytes.size != file->source.size)
         return NULL;
-    bool is_plain = *text < 128 && !bytes_find(bytes, "\r").size && !bytes_count(bytes, 0);
-    return is_plain ? (const char *)text : text_decode(sources->scratch, bytes);
+    if (*text >= 128 || strlen((const char *)text) != bytes.size)
+        return text_decode(sources->scratch, bytes);
+    if (bytes_find(bytes, "\r").size)
+        text_unify_line_ends((char *)text, bytes);
+    return (const char *)text;
 }
 
 struct py_file *sources_file(struct python_sources *sources, struct host *host, const char *path)
