@@ -1,5 +1,6 @@
-/* Linked into a copy of whyload.exe, in place of three imports. It gives files the states that Wine has no way to: a name
- * that starts with "cloud" is a OneDrive placeholder, and one that ends with "barred" may only be passed through. */
+/* Linked into a copy of whyload.exe, in place of three imports. It gives files the states that Wine has no way to: a
+ * name that starts with "cloud" is a OneDrive placeholder, and one that ends with "barred" may only be passed through.
+ */
 #include <stdbool.h>
 #include <wchar.h>
 #include <windows.h>

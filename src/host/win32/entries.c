@@ -39,10 +39,10 @@ static void add_entry(struct arena *arena, struct folder *folder, const FILE_ID_
     const char *name = name_of(arena, info->FileName, info->FileNameLength);
     if (str_eq(name, ".") || str_eq(name, ".."))
         return;
-    struct entry *entry = NEW(arena, struct entry, .name = name, .attributes = info->FileAttributes,
-                              .reparse_tag = info->EaSize, /* which a reparse point uses for its tag */
-                              .volume = volume, .id = (uint64_t)info->FileId.QuadPart,
-                              .size = (uint64_t)info->EndOfFile.QuadPart);
+    struct entry *entry =
+        NEW(arena, struct entry, .name = name, .attributes = info->FileAttributes,
+            .reparse_tag = info->EaSize, /* which a reparse point uses for its tag */
+            .volume = volume, .id = (uint64_t)info->FileId.QuadPart, .size = (uint64_t)info->EndOfFile.QuadPart);
     list_add(arena, &folder->entries, entry);
     add_name(arena, folder, name, entry);
     if (info->ShortNameLength > 0)
