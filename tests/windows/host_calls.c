@@ -6,6 +6,7 @@
 #include "host/registry.h"
 #include "host/write.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 static struct arena arena;
@@ -67,6 +68,7 @@ static int keep_and_restore(const char *path)
     const char *link = str_format(&arena, "%s.link", path);
     const char *copy = str_format(&arena, "%s.copy", path);
     int error = host_link_file(path, link);
+    error = error == -EBUSY ? host_copy_file(&arena, path, link) : error; /* a read-only file is not linked */
     error = error ? error : host_copy_file(&arena, path, copy);
     error = error ? error : host_remove(&arena, path);
     if (!error && !host_same_content(link, copy))
