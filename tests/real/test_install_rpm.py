@@ -40,7 +40,7 @@ class RpmSystem(System):
         shutil.rmtree(top)
 
     def publish_library(self, fields=""):
-        self.publish("libsndfile", "1.2", {f"opt/lib/{SONAME}": library(SONAME)}, fields)
+        self.publish("libcdaudio", "1.2", {f"opt/lib/{SONAME}": library(SONAME)}, fields)
 
     def install(self, name):
         self.succeed("rpm", "--install", *self.archive.glob(f"*/{name}-1-*.rpm"))
@@ -53,11 +53,11 @@ def system(request, tmp_path):
 
 def test_undo_removes_exactly_what_was_added_unless_something_needs_it(system):
     system.publish(LONG_NAME, "1", {"opt/codec": ""})
-    system.publish("editor", "1", {"opt/editor": ""}, "Requires: libsndfile")
+    system.publish("editor", "1", {"opt/editor": ""}, "Requires: libcdaudio")
     system.publish_library(f"Requires: base, {LONG_NAME}")
     before = system.state()
     added = {(each["name"].partition(".")[0], each["after"]) for each in system.fix()["packages"]}
-    assert added == {("libsndfile", "1.2-1"), (LONG_NAME, "1-1")}
+    assert added == {("libcdaudio", "1.2-1"), (LONG_NAME, "1-1")}
     system.succeed(PLAYER)
     system.install("editor")
     assert "now needed by editor" in notes(system.whyload("undo", status=1), "refused")

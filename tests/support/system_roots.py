@@ -10,8 +10,9 @@ from support.repairs import notes, tree_of
 from support.wheels import Files, library
 from support.whyload import WHYLOAD, Json, parse_report
 
-SONAME = "libsndfile.so.1"
-PACKAGE = "libsndfile1"
+# The system's /usr shows through, so this is a library that Debian's archive has and nothing common depends on.
+SONAME = "libcdaudio.so.1"
+PACKAGE = "libcdaudio1"
 PLAYER = "/opt/app/player"
 
 
