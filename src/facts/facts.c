@@ -17,6 +17,8 @@ bool python_has_as_standard(struct arena *arena, const struct python *python, co
         return !str_has(rest, python->windows_tag ? "-packages\\" : "-packages/") && !str_ends(rest, "-packages");
     /* Windows keeps the extension modules apart: in DLLs, or beside an embedded Python. */
     rest = python->windows_tag ? path_below(path, python_base_prefix(arena, python)) : NULL;
+    if (!rest)
+        return false;
     return case_eq(rest, "DLLs") || case_after(rest, "DLLs\\") ||
            (case_ends(rest, ".pyd") && !strchr(rest, '\\') && case_ends(python->standard_library, ".zip"));
 }
