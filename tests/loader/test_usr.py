@@ -1,4 +1,7 @@
-"""Every dynamic ELF file under /usr, against this machine's own loader."""
+"""Every dynamic ELF file under /usr, against this machine's own loader.
+
+It uses the static build, since thousands of starts under the sanitizers take minutes. tests/scan reads /usr under them.
+"""
 
 import os
 import re
@@ -7,7 +10,7 @@ import zlib
 
 import pytest
 
-from support.whyload import whyload
+from support.whyload import STATIC_WHYLOAD, whyload
 
 SHARDS = 8
 LOADERS = {(2, 62): "/lib64/ld-linux-x86-64.so.2", (1, 3): "/lib/ld-linux.so.2", (2, 183): "/lib/ld-linux-aarch64.so.1"}
@@ -47,7 +50,7 @@ def disagreement(path, loader, report):
     loader = named_loader["path"] if named_loader and named_loader["path"] else loader
     status, listing = run(loader, "--list", path)
     if status == 0:
-        predicted = files_at_start(whyload("tree", path).objects)
+        predicted = files_at_start(whyload("tree", path, program=STATIC_WHYLOAD).objects)
         listed = {os.path.realpath(name) for name in LISTED.findall(listing)}
         if difference := (predicted ^ listed) - {os.path.realpath(loader)}:
             return f"files differ: {difference}"
@@ -68,7 +71,7 @@ def test_the_files_resolved_agree_with_ld_so_list(shard, record_property):
     for path, loader in files_with_a_loader(shard):
         if run(loader, "--verify", path)[0] not in (0, 2):  # static, or debug information
             continue
-        report = whyload("check", path)
+        report = whyload("check", path, program=STATIC_WHYLOAD)
         verdicts.append(report.verdict)
         if problem := disagreement(path, loader, report):
             problems[path] = problem

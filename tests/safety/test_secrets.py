@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from support.whyload import WHYLOAD, commands, run_whyload, whyload
+from support.whyload import STATIC_WHYLOAD, WHYLOAD, commands, run_whyload, whyload
 from support.world import PROGRAM
 
 SECRET = "Planted7Qz9"
@@ -124,8 +124,8 @@ def test_a_program_may_have_such_a_name(world, name):
 
 
 def test_the_help_is_not_masked():
-    for topic in [*run_whyload("--complete", "help", "").stdout.split(), "findings"]:
-        assert "REDACTED" not in run_whyload("help", topic).stdout
+    for topic in [*run_whyload("--complete", "help", "", program=STATIC_WHYLOAD).stdout.split(), "findings"]:
+        assert "REDACTED" not in run_whyload("help", topic, program=STATIC_WHYLOAD).stdout
 
 
 def test_a_known_secret_is_masked_where_it_has_no_name():

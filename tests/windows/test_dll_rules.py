@@ -150,13 +150,16 @@ def test_any_damage_ends_in_a_report(drive):
     whole = Pe({"y.dll": ["f", 1]}, ["f", "g=y.f"], {"z.dll": ["f"]}, version="1.2", manifest=manifest_for("A.B"))
     drive.put("app/y.dll")
     chance = random.Random(1)
-    for index in range(400):
-        content = bytearray(bytes(whole))
-        for _ in range(12):
-            content[chance.randrange(len(content))] = chance.choice([0, 1, 0x10, 0x80, 0xFF])
-        drive.put(f"app/x{index}.dll", bytes(content))
-    program(drive, {f"x{index}.dll": ["f", "g"] for index in range(400)})
-    assert {"file-corrupt", "symbol-missing"} <= {*drive.check(APP).ids()}
+    program(drive, {f"x{index}.dll": ["f", "g"] for index in range(20)})
+    found = set()
+    for _ in range(20):
+        for index in range(20):
+            content = bytearray(bytes(whole))
+            for _ in range(12):
+                content[chance.randrange(len(content))] = chance.choice([0, 1, 0x10, 0x80, 0xFF])
+            drive.put(f"app/x{index}.dll", bytes(content))
+        found.update(drive.check(APP).ids())
+    assert {"file-corrupt", "symbol-missing"} <= found
 
 
 @pytest.mark.parametrize(
