@@ -24,7 +24,7 @@ SIGNS = re.compile(
     | module\ '(cv2|onnxruntime|torch|torchvision|numpy)\b[\w.]*'\ has\ no\ attribute | Numpy\ is\ not\ available
     | from\ the\ 'CUDA'\ backend | is_available\(\)\ is\ False | unsupported\ architecture | not\ linked\ with
     | \bhipError | ROCm-capable | kernel\ (image|file) | XPU\ device | ROCR_VISIBLE_DEVICES
-    | build\ without | does\ not\ support\ Windows | 'where',\ 'cl' | C\+\+\ ops
+    | build\ without | does\ not\ support\ Windows | 'where',\ 'cl' | C\+\+\ ops | JitCompil
     """,
     re.IGNORECASE | re.VERBOSE,
 )

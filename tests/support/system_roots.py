@@ -52,9 +52,10 @@ class System:
         words += ["--dir", "/tmp", "--dir", "/run"]
         for path in filter(Path.exists, map(Path, ("/usr", "/etc", "/bin", "/sbin", "/lib", "/lib64"))):
             words += ["--symlink", path.readlink(), path] if path.is_symlink() else ["--ro-bind", path, path]
-        words += ["--ro-bind", WHYLOAD.parent, WHYLOAD.parent, "--bind", self.folder, self.folder]
         for path in [self.folder / "var", self.folder / "opt", *(self.folder / "etc").iterdir()]:
             words += ["--bind", path, Path("/", path.relative_to(self.folder)).resolve()]
+        # Last, since the checkout may be below /var or /opt.
+        words += ["--ro-bind", WHYLOAD.parent, WHYLOAD.parent, "--bind", self.folder, self.folder]
         env = {"PATH": "/usr/sbin:/usr/bin:/sbin:/bin", "HOME": str(self.folder)}
         return subprocess.run([*words, *command], env=env, input="", capture_output=True, text=True, check=False)
 

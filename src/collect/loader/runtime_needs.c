@@ -126,17 +126,25 @@ static void open_driver_for_target(const struct dlopen_context *dl)
                     (struct dlopen_call){.need = NEED_GPU, .flags = load->is_windows ? DLL_SEARCH_SYSTEM32 : 0});
 }
 
-void runtime_needs_open(const struct dlopen_context *dl)
+static void open_needs_from(const struct dlopen_context *dl, size_t first, const table *known)
 {
     const struct load *load = process_facts(dl->process);
-    table known = dl->follows_known ? table_load(dl->arena, TABLE_RUNTIME_NEEDS) : (table){0};
-    for (size_t i = 0; i < load->objects.count; i++) { /* the list grows meanwhile */
+    for (size_t i = first; i < load->objects.count; i++) { /* the list grows meanwhile */
         const struct object *object = load->objects.items[i];
         if (object->unloaded || !process_image(object))
             continue;
         open_declared(dl, object);
-        open_known(dl, object, &known);
+        open_known(dl, object, known);
     }
-    if (dl->follows_known)
-        open_driver_for_target(dl);
+}
+
+void runtime_needs_open(const struct dlopen_context *dl)
+{
+    table known = dl->follows_known ? table_load(dl->arena, TABLE_RUNTIME_NEEDS) : (table){0};
+    open_needs_from(dl, 0, &known);
+    if (!dl->follows_known)
+        return;
+    size_t before = process_facts(dl->process)->objects.count;
+    open_driver_for_target(dl);
+    open_needs_from(dl, before, &known);
 }

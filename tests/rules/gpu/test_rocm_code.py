@@ -83,7 +83,8 @@ def test_a_build_without_libzstd(world, program, tmp_path):
     """The objects of this build, linked with the other file of the pair."""
     build = WHYLOAD.parent
     sources = [path.relative_to(CHECKOUT) for path in CHECKOUT.glob("src/**/*.c") if "unzstd" not in path.name]
-    objects = [path for source in sources if (path := build / source.with_suffix(".o")).exists()]
+    native = [source for source in sources if source.parent.name != "web"]  # `make portable` builds that front end too
+    objects = [path for source in native if (path := build / source.with_suffix(".o")).exists()]
     files = [*objects, build / "data.o", "src/formats/unzstd_none.c"]
     subprocess.run([*(build / "compiler").read_text().split(), *files, "-o", tmp_path / "w"], cwd=CHECKOUT, check=True)
 

@@ -1,8 +1,11 @@
-"""What a real H100 with driver 580.178.04 did, held against a mock of that machine."""
+"""What a real H100 with driver 580.178.04 did, held against a snapshot and a mock of that machine."""
+
+from pathlib import Path
 
 import pytest
 
 from support import machines, small_cuda
+from support.whyload import run_whyload
 from support.world import PROGRAM
 
 DRIVER = "580.178.04"
@@ -29,6 +32,15 @@ def h100(world):
     small_cuda.versioned(world, "/lib", "libcuda.so.1", DRIVER, source=f'const char compiler[] = "{COMPILER}";')
     world.library(f"/lib/{COMPILER}", soname=COMPILER)
     return world
+
+
+def test_the_snapshot_of_its_working_frameworks():
+    done = run_whyload("check", "--snapshot", Path(__file__).with_name("h100.json"))
+    assert done.returncode == 0, done.stdout + done.stderr
+    for framework in ("PyTorch 2.11.0", "JAX 0.11.2", "CuPy 14.2.0"):
+        assert f"ok: {framework} loads, and so do its CUDA libraries" in done.stdout
+    assert f"{DRIVER}, for CUDA 13.0" in done.stdout
+    assert f"{H100.model} (compute capability 9.0)" in done.stdout
 
 
 def test_visible_devices(h100, cuda_program):
@@ -68,6 +80,8 @@ def test_a_driver_without_its_compiler(h100, cuda_program):
     cuda_program("13.0.96", "90")
     assert (h100.check().verdict, h100.check().findings) == ("ok", [])
     cuda_program("13.0.96", "ptx80:9.0")
+    assert COMPILER in h100.check().only("driver-missing")["libraries"]
+    h100.program(source=small_cuda.kernels("ptx80:9.0"))  # as nvcc links it, with a static runtime
     assert COMPILER in h100.check().only("driver-missing")["libraries"]
     small_cuda.versioned(h100, "/lib", "libcublas.so.13", "13.1.0.3")
     h100.program(needs=["libcudart.so.13", "libcublas.so.13"], source=small_cuda.kernels("90"))
