@@ -37,6 +37,8 @@ def make_dist(source, *settings):
 
 def make_first_dist(source):
     """The objects that are built already serve again, if their flags are the same."""
+    for folder in ("tests/windows", "tests/support"):  # the zip for Windows has the trials
+        shutil.copytree(CHECKOUT / folder, source / folder)
     shutil.copytree(WHYLOAD.parent / "src", source / "build/src")
     if WHYLOAD_EXE.exists():
         shutil.copytree(WHYLOAD_EXE.parent, source / "build/windows")
