@@ -207,7 +207,7 @@ static const char *fold_on_windows(struct arena *arena, const char *path)
     const char *slash = has_drive(path) || !parts.count ? "" : "\\";
     char *folded = str_format(arena, "%.*s%s%s", (int)root, path, slash, strings_join(arena, &parts, "\\"));
     if (has_drive(folded))
-        folded[0] &= ~' ';
+        folded[0] = (char)(folded[0] & ~' ');
     for (size_t end = strlen(folded); !is_verbatim && end > root && strchr(". \\", folded[end - 1]); end--)
         folded[end - 1] = '\0';
     return folded;
