@@ -160,3 +160,11 @@ copy_list query_copies(const struct rule_context *context, const char *name)
 {
     return context->target->queries->copies(context->target->queries, path_name(name));
 }
+
+void fix_add_setting(const struct rule_context *context, struct finding *finding, const char *summary,
+                     const char *variable, const char *value)
+{
+    action_list actions = {0};
+    action_add(context->arena, &actions, ACTION_SET, variable, value);
+    fix_add(context, finding, summary, actions, false);
+}

@@ -43,6 +43,9 @@ void fix_add_question(const struct rule_context *context, struct finding *findin
 
 /* Advice with no command. */
 void fix_add_advice(const struct rule_context *context, struct finding *finding, const char *format, ...) PRINTF(3);
+/* A null value unsets the variable. */
+void fix_add_setting(const struct rule_context *context, struct finding *finding, const char *summary,
+                     const char *variable, const char *value);
 /* A line of evidence that is about one file or folder. */
 void evidence_add_file(const struct rule_context *context, struct finding *finding, const char *file,
                        enum evidence_kind kind, const char *format, ...) PRINTF(5);

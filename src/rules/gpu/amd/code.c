@@ -124,11 +124,11 @@ static void explain_no_code(const struct rule_context *context, const struct amd
         offer_build_for(context, finding, VENDOR_NVIDIA);
     const char *variable = amd_override_variable(arena, &context->facts->gpu.amd, &stack->runtime, gpu->device);
     if (is_xnack) {
-        amd_offer_setting(context, finding, "use the setting that its code is for", amd_variable_name(AMD_XNACK),
-                          amd_has_xnack(context) ? NULL : "1");
+        fix_add_setting(context, finding, "use the setting that its code is for", amd_variable_name(AMD_XNACK),
+                        amd_has_xnack(context) ? NULL : "1");
     } else if (variable && amd_has_code(context, stack, own) == ANSWER_YES) {
-        amd_offer_setting(context, finding, str_format(arena, "remove the override: this build has code for %s", own),
-                          variable, NULL);
+        fix_add_setting(context, finding, str_format(arena, "remove the override: this build has code for %s", own),
+                        variable, NULL);
     } else {
         /* A GPU's own code is safer than its sibling's, where builds with it exist. */
         bool prefers_own = row_get(amd_target_row(arena, own), "builds") && context->target->framework;
@@ -164,8 +164,8 @@ static void explain_other_gpus(const struct rule_context *context, const struct 
     }
     code_gap_list gaps = amd_code_gaps(context, stack, lacking->target, COST_ALL);
     cite_gaps(context, finding, &gaps);
-    amd_offer_setting(context, finding, "leave only the GPUs that it has code for", amd_variable_name(AMD_HIP_VISIBLE),
-                      strings_join(arena, &served, ","));
+    fix_add_setting(context, finding, "leave only the GPUs that it has code for", amd_variable_name(AMD_HIP_VISIBLE),
+                    strings_join(arena, &served, ","));
 }
 
 static void explain_lost_parts(const struct rule_context *context, const struct amd_stack *stack,
@@ -206,7 +206,7 @@ static void explain_needless_override(const struct rule_context *context, const 
     if (!is_idle)
         evidence_add(context->arena, &finding->evidence, EVIDENCE_MEANS,
                      "the code for %s runs in its place, and may be slower or crash", gpu->target);
-    amd_offer_setting(context, finding, "remove the override", variable, NULL);
+    fix_add_setting(context, finding, "remove the override", variable, NULL);
 }
 
 static void note_doubt(const struct rule_context *context, const struct amd_stack *stack, const struct listed_gpu *gpu)

@@ -197,8 +197,8 @@ void rule_amd_runtime_age(const struct rule_context *context, const struct amd_s
     const char *value = row_get(amd_target_row(arena, gpu->device->target), "override");
     const char *sibling = value ? amd_override_target(arena, value) : NULL;
     if (sibling && amd_runtime_knows(arena, &stack->runtime, sibling) && stack->amd.devices.count == 1)
-        amd_offer_setting(context, finding,
-                          str_format(arena, "make it take the GPU for %s, a sibling that it knows", sibling),
-                          amd_variable_name(AMD_OVERRIDE), value);
+        fix_add_setting(context, finding,
+                        str_format(arena, "make it take the GPU for %s, a sibling that it knows", sibling),
+                        amd_variable_name(AMD_OVERRIDE), value);
     fix_add_advice(context, finding, "use a newer ROCm, or a build that brings one");
 }

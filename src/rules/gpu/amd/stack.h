@@ -30,9 +30,6 @@ struct amd_stack amd_stack_of(const struct rule_context *context);
 struct finding *amd_finding(const struct rule_context *context, const struct amd_stack *stack, enum finding_kind kind,
                             const char *format, ...) PRINTF(4);
 
-/* A null value unsets it. */
-void amd_offer_setting(const struct rule_context *context, struct finding *finding, const char *summary,
-                       const char *variable, const char *value);
 /* Null if the variables are in order. */
 const struct amd_slip *amd_find_slip(struct arena *arena, const struct amd_gpu *amd, const struct amd_runtime *runtime);
 

@@ -101,14 +101,6 @@ const struct amd_slip *amd_find_slip(struct arena *arena, const struct amd_gpu *
     return is_runtime_old ? NULL : mend_override(arena, slip, runtime, card);
 }
 
-void amd_offer_setting(const struct rule_context *context, struct finding *finding, const char *summary,
-                       const char *variable, const char *value)
-{
-    action_list actions = {0};
-    action_add(context->arena, &actions, ACTION_SET, variable, value);
-    fix_add(context, finding, summary, actions, false);
-}
-
 static const char *why_list_hides(struct arena *arena, const struct amd_slip *slip)
 {
     const char *value = amd_variable(&slip->amd, slip->variable);
@@ -136,16 +128,16 @@ static void explain_list(const struct rule_context *context, const struct amd_st
     finding->variable = slip->variable;
     bool is_filtered =
         slip->listing.emptied_by == AMD_STEP_HIP && amd_variable(&slip->amd, amd_variable_name(AMD_ROCR_VISIBLE));
-    amd_offer_setting(context, finding,
-                      is_filtered ? "unset it, and leave the choice to ROCR_VISIBLE_DEVICES"
-                                  : "unset it, unless a scheduler set it: then ask the scheduler for a GPU",
-                      slip->variable, NULL);
+    fix_add_setting(context, finding,
+                    is_filtered ? "unset it, and leave the choice to ROCR_VISIBLE_DEVICES"
+                                : "unset it, unless a scheduler set it: then ask the scheduler for a GPU",
+                    slip->variable, NULL);
     if (!str_eq(slip->variable, amd_variable_name(AMD_CUDA_VISIBLE)))
         return;
     evidence_add(arena, &finding->evidence, EVIDENCE_NOTE, "HIP reads it while HIP_VISIBLE_DEVICES is not set");
-    amd_offer_setting(context, finding, "keep it for CUDA, and give HIP a choice of its own",
-                      amd_variable_name(AMD_HIP_VISIBLE),
-                      str_format(arena, "%u", first_card(&slip->listing.before)->index));
+    fix_add_setting(context, finding, "keep it for CUDA, and give HIP a choice of its own",
+                    amd_variable_name(AMD_HIP_VISIBLE),
+                    str_format(arena, "%u", first_card(&slip->listing.before)->index));
 }
 
 static void offer_mend(const struct rule_context *context, struct finding *finding, const struct amd_slip *slip)
@@ -154,7 +146,7 @@ static void offer_mend(const struct rule_context *context, struct finding *findi
     const char *summary = slip->mend_value ? "give it the value that suits this GPU" : "unset it";
     if (!str_eq(slip->variable, slip->mend_variable))
         summary = "leave only the GPUs that it suits";
-    amd_offer_setting(context, finding, summary, slip->mend_variable, slip->mend_value);
+    fix_add_setting(context, finding, summary, slip->mend_variable, slip->mend_value);
 }
 
 static void explain_bad_override(const struct rule_context *context, const struct amd_stack *stack,
@@ -206,7 +198,7 @@ static void explain_long_list(const struct rule_context *context, const struct a
         amd_finding(context, stack, FINDING_GPU_HIDDEN, "%s lists more GPUs than %s leaves", inner, outer);
     finding->variable = inner;
     finding_set_loss(finding, str_format(arena, "%s will fail when it counts the GPUs", context->target->title));
-    amd_offer_setting(context, finding, str_format(arena, "unset it, and leave the choice to %s", outer), inner, NULL);
+    fix_add_setting(context, finding, str_format(arena, "unset it, and leave the choice to %s", outer), inner, NULL);
 }
 
 void rule_amd_variables(const struct rule_context *context, const struct amd_stack *stack)

@@ -154,14 +154,6 @@ void rule_driver_kernel(const struct rule_context *context, const struct stack *
     judge_fabric(context, stack);
 }
 
-void offer_unsetting(const struct rule_context *context, struct finding *finding, const char *summary,
-                     const char *variable)
-{
-    action_list actions = {0};
-    action_add(context->arena, &actions, ACTION_SET, variable, NULL);
-    fix_add(context, finding, summary, actions, false);
-}
-
 void rule_gpu_hidden(const struct rule_context *context, const struct stack *stack)
 {
     const char *reason = gpu_hidden_because(context->arena, &context->facts->gpu);
@@ -169,8 +161,8 @@ void rule_gpu_hidden(const struct rule_context *context, const struct stack *sta
         struct finding *finding = stack_finding(context, FINDING_GPU_HIDDEN, stack->order, NULL,
                                                 "CUDA_VISIBLE_DEVICES %s; that hides every GPU", reason);
         finding->variable = "CUDA_VISIBLE_DEVICES";
-        offer_unsetting(context, finding, "unset it, unless a scheduler set it: then ask the scheduler for a GPU",
-                        "CUDA_VISIBLE_DEVICES");
+        fix_add_setting(context, finding, "unset it, unless a scheduler set it: then ask the scheduler for a GPU",
+                        "CUDA_VISIBLE_DEVICES", NULL);
     }
     rule_turned_off(context, stack->order);
 }

@@ -40,7 +40,7 @@ bool explain_forced_ptx(const struct rule_context *context, const struct stack *
     finding->variable = "CUDA_FORCE_PTX_JIT";
     evidence_add_file(context, finding, object->path, EVIDENCE_HAS, "%s: %s", words_for_object(object),
                       kernels_in_words(arena, &groups));
-    offer_unsetting(context, finding, "unset it", finding->variable);
+    fix_add_setting(context, finding, "unset it", finding->variable, NULL);
     return true;
 }
 
@@ -64,7 +64,7 @@ bool explain_no_ptx_compiler(const struct rule_context *context, const struct st
         finding->variable = "CUDA_DISABLE_PTX_JIT";
         evidence_add(context->arena, &finding->evidence, EVIDENCE_NOTE,
                      "kernels that are already in the driver's cache still run");
-        offer_unsetting(context, finding, "unset it", finding->variable);
+        fix_add_setting(context, finding, "unset it", finding->variable, NULL);
         return true;
     }
     if (!lacks_compiler(context))

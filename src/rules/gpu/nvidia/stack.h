@@ -67,8 +67,6 @@ void rule_xla(const struct rule_context *context, const struct stack *stack);
 void rule_nvidia_stack(const struct rule_context *context);
 void cite_nvidia_stack(const struct rule_context *context, struct summary *summary);
 
-void offer_unsetting(const struct rule_context *context, struct finding *finding, const char *summary,
-                     const char *variable);
 /* `least` may be null. */
 void advise_newer_driver(const struct rule_context *context, const struct stack *stack, struct finding *finding,
                          const char *least, const char *cuda);
