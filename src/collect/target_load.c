@@ -1,6 +1,7 @@
 #include "base/path.h"
 #include "collect/gpu/nvidia/xla.h"
 #include "collect/loader/dll_needs.h"
+#include "collect/loader/dll_order.h"
 #include "collect/loader/runtime_needs.h"
 #include "collect/python/caller.h"
 #include "collect/python/evaluator/import.h"
@@ -10,6 +11,15 @@
 #include "collect/target.h"
 #include "facts/load_fault.h"
 #include "loader/pe/win32.h"
+
+/* What a run of the model starts from. */
+struct run {
+    const struct collector *collector;
+    const struct resolved_target *resolved;
+    struct imports imports;
+    bool is_simulation;
+    const char *patient_with;
+};
 
 static void open_in_host(const struct collector *collector, const struct resolved_target *resolved,
                          struct process *process)
@@ -57,10 +67,9 @@ static void follow_imports(struct dlopen_context *dl, const struct resolved_targ
 /* A framework's own model has loaded its libraries. Its Python code can still fail, and only then must a simulation run
  * it. */
 static bool follows_framework(const struct dlopen_context *dl, const struct resolved_target *resolved,
-                              const struct imports *imports)
+                              bool is_simulation)
 {
     const struct load *load = process_facts(dl->process);
-    bool is_simulation = imports != &resolved->facts.imports;
     return resolved->installation && (resolved->facts.is_named || resolved->stands_alone) && load_is_whole(load) &&
            (!is_simulation || resolved->facts.imports.routes.count) && python_builtins(dl->catalog, load).count;
 }
@@ -90,11 +99,13 @@ static void run_site(struct dlopen_context *dl, const struct python *python)
     process_setenv(dl->process, "PATH", path);
 }
 
-static struct dlopen_context run_once(const struct collector *collector, const struct resolved_target *resolved,
-                                      struct imports *imports, const char *patient_with)
+static struct dlopen_context run_once(const struct run *run, struct imports *imports, string_list first_folders)
 {
+    const struct collector *collector = run->collector;
+    const struct resolved_target *resolved = run->resolved;
     struct process_options *options = arena_copy(collector->arena, &collector->options, sizeof *options);
     options->companions = resolved->companions;
+    options->first_folders = first_folders;
     struct process *process = process_new(collector->catalog, host_for(collector, resolved), options);
     struct dlopen_context dl = {.arena = collector->arena,
                                 .catalog = collector->catalog,
@@ -120,12 +131,12 @@ static struct dlopen_context run_once(const struct collector *collector, const s
     if (resolved->installation && resolved->installation->load)
         resolved->installation->load(&dl, resolved->installation);
     dl.collector = (struct collector *)collector;
-    dl.patient_with = patient_with;
+    dl.patient_with = run->patient_with;
     dl.importer = resolved->importer;
     dl.framework = resolved->installation ? resolved->installation->facts.module : NULL;
     if (resolved->imported_first)
         python_import(&dl, resolved->imported_first, NULL);
-    if (resolved->follows_imports || follows_framework(&dl, resolved, imports))
+    if (resolved->follows_imports || follows_framework(&dl, resolved, run->is_simulation))
         follow_imports(&dl, resolved, imports);
     if (collector->runtime_needs && process_facts(process)->is_windows)
         dll_needs_open(&dl);
@@ -134,12 +145,27 @@ static struct dlopen_context run_once(const struct collector *collector, const s
     return dl;
 }
 
+static struct process *run_in_order(const void *context, struct imports *imports, string_list first_folders)
+{
+    const struct run *run = context;
+    *imports = run->imports;
+    return run_once(run, imports, first_folders).process;
+}
+
 /* The evaluator skips long computations, since few decide an import. If it ends in doubt, one of them may have. */
 static struct dlopen_context run_model(const struct collector *collector, const struct resolved_target *resolved,
                                        struct imports *imports)
 {
-    struct dlopen_context dl = run_once(collector, resolved, imports, NULL);
-    return dl.doubted ? run_once(collector, resolved, imports, dl.doubted) : dl;
+    struct run run = {.collector = collector,
+                      .resolved = resolved,
+                      .imports = *imports,
+                      .is_simulation = imports != &resolved->facts.imports};
+    struct dlopen_context dl = run_once(&run, imports, (string_list){0});
+    run.patient_with = dl.doubted;
+    if (run.patient_with)
+        dl = run_once(&run, imports, (string_list){0});
+    dll_order_check(&dl, imports, run_in_order, &run);
+    return dl;
 }
 
 /* The package's own folder is best, since links there go when it is removed; then one that exists; then a new one. */

@@ -12,6 +12,7 @@ struct process_options {
     string_list companions;      /* the paths of libraries that are there from the start, as if preloaded */
     const char *loader;          /* as if the program were started through this loader */
     string_list dll_folders;     /* as if AddDllDirectory had been called for each, once the program has started */
+    string_list first_folders;   /* of the added folders, these are searched first */
 };
 
 struct dlopen_call {

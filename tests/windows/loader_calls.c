@@ -10,10 +10,9 @@ static void load_library(struct arena *arena, struct process *process, const cha
 {
     const struct load *load = process_facts(process);
     size_t first = load->objects.count;
-    size_t doubts = load->unknowns.count;
     process_dlopen(process, load->program,
                    &(struct dlopen_call){.names = strings_of_one(arena, name), .flags = flags, .may_fail = true});
-    printf("%d\t%zu", process_last_error(process), load->unknowns.count - doubts);
+    printf("%d", process_last_error(process));
     for (size_t i = first; i < load->objects.count; i++)
         if (!load->objects.items[i]->unloaded)
             printf("\t%s", load->objects.items[i]->real_path);

@@ -7,8 +7,6 @@ import subprocess
 from collections import Counter
 from pathlib import Path
 
-import pytest
-
 from support.pe_files import X86, Pe
 from support.whyload import WHYLOAD
 from support.windows_drive import Drive, windows_path
@@ -87,7 +85,7 @@ def model(root, calls):
 
 def compare(graph, results):
     """Wine loads a DLL whose imports are missing, and only warns. After that, the two processes differ."""
-    for call, ((error, _, *paths), (real_error, *real_paths), log) in zip(
+    for call, ((error, *paths), (real_error, *real_paths), log) in zip(
         (call for call in graph.calls if call[0] == "load"), results, strict=True
     ):
         where = f"{call} in {graph.calls}\n{log}"
@@ -119,15 +117,3 @@ def test_the_model_loads_what_wine_loads(own_wine):
     print(dict(seen))
     assert {*seen} >= {"0", "87", "126", "193", "unbound"}
     assert seen["0"] > GRAPHS
-
-
-@pytest.mark.by_microsofts_documents
-@pytest.mark.parametrize(("rival", "doubts"), [(Pe(), "0"), (Pe(exports=["other"]), "1")], ids=["alike", "unlike"])
-def test_added_folders_have_no_order_which_is_said_only_where_it_matters(tmp_path, rival, doubts):
-    drive = Drive(tmp_path).install_windows()
-    drive.put("Python311/python.exe", Pe(is_dll=False))
-    drive.put("one/x.dll", rival)
-    drive.put("two/x.dll")
-    calls = [("start", 0, "C:\\"), ("add", 0, r"C:\one"), ("add", 0, r"C:\two")]
-    _, results = model(tmp_path, [*calls, ("load", 0x1100, drive.put("m.pyd", Pe({"x.dll": ["f"]})))])
-    assert results == [["0", doubts, r"C:\m.pyd", r"C:\two\x.dll"]]

@@ -35,14 +35,6 @@ static bool crashes_with(const struct dll *importer, const struct pe_import *imp
            !imports_name(import, "_Mtx_init_in_situ");
 }
 
-bool imports_would_bind(const struct dll *importer, const struct pe_import *import, struct pe *provider)
-{
-    EACH (symbol, &import->symbols)
-        if (!pe_find_export(provider, symbol).rva)
-            return false;
-    return !crashes_with(importer, import, provider);
-}
-
 static struct dll_search search_for(const struct binder *binder, const struct dll *dll)
 {
     unsigned own = dll->pe->dependent_load_flags & DLL_SEARCH_ANY;
@@ -56,7 +48,7 @@ static const struct request *forward_to(struct binder *binder, const struct dll 
     struct request *request = map_get(&binder->forwards, name);
     if (!request) {
         request = process_request(process, &from->object, dll_file_name(process->arena, name), ASKED_NEEDED);
-        dll_resolve(process, request, search_for(binder, from), NULL);
+        dll_resolve(process, request, search_for(binder, from));
         map_put(process->arena, &binder->forwards, name, request);
     }
     return request;
@@ -104,7 +96,7 @@ static void load_import(struct binder *binder, struct dll *dll, const struct pe_
     struct process *process = binder->process;
     struct request *request =
         process_request(process, &dll->object, import->dll, import->is_delayed ? ASKED_DELAYED : ASKED_NEEDED);
-    dll_resolve(process, request, import->is_delayed ? binder->search : search_for(binder, dll), import);
+    dll_resolve(process, request, import->is_delayed ? binder->search : search_for(binder, dll));
     if (!can_be_checked(request))
         return;
     struct dll *provider = dll_of(request->object);

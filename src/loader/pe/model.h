@@ -43,6 +43,7 @@ struct pe_process {
     struct map by_path;
     struct map api_sets; /* name -> the first request that found its host */
     string_list added_folders;
+    dll_rival_list rivals;
     const char *dll_directory;
     unsigned default_flags;
     bool has_own_host; /* process->host is a fork, whose variables we may change */
@@ -77,9 +78,8 @@ struct dll *dll_named(struct process *process, const char *name);
 const char *dll_file_name(struct arena *arena, const char *name);
 void dll_cannot_tell(struct process *process, const char *what);
 
-/* search.c. Sets request->object or request->assumed, or neither if it fails. The import may be null. */
-void dll_resolve(struct process *process, struct request *request, struct dll_search search,
-                 const struct pe_import *import);
+/* search.c. Sets request->object or request->assumed, or neither if it fails. */
+void dll_resolve(struct process *process, struct request *request, struct dll_search search);
 
 /* side_by_side.c: manifests and .local */
 void side_by_side_adopt(struct process *process, struct dll *dll);
@@ -93,5 +93,3 @@ bool side_by_side_may_supply(struct process *process, const struct request *requ
 void imports_load(struct process *process, size_t first, struct dll_search search);
 void imports_load_delayed(struct process *process);
 const struct object *imports_definer(struct process *process, const struct object *opened, const char *symbol);
-/* Whether this file, in the place of the DLL that the import names, would serve. */
-bool imports_would_bind(const struct dll *importer, const struct pe_import *import, struct pe *provider);

@@ -111,7 +111,7 @@ static bool open_library(struct process *process, struct request *request, const
     if (path_is_absolute(request->name))
         search.folder = path_folder(process->arena, host_absolute(process->host, request->name));
     process->opening = request;
-    dll_resolve(process, request, search, NULL);
+    dll_resolve(process, request, search);
     if (call->is_target && request->object && request->object->via == VIA_DIRECT)
         dll_of(request->object)->object.via = VIA_TARGET;
     bool only_maps = call->flags & (DLL_DONT_RESOLVE | DLL_AS_DATA);

@@ -23,6 +23,22 @@ static void add_place(struct process *process, place_list *places, enum via via,
     list_add(process->arena, places, ((struct place){.via = via, .folder = folder}));
 }
 
+/* The last one first, as Wine has it. Microsoft gives them no order. */
+static void add_added_places(struct process *process, place_list *places)
+{
+    const struct pe_process *state = process->pe;
+    place_list added = {0};
+    for (size_t i = state->added_folders.count; i-- > 0;)
+        add_place(process, &added, VIA_ADDED_FOLDER, state->added_folders.items[i]);
+    add_place(process, &added, VIA_ADDED_FOLDER, state->dll_directory);
+    EACH (first, &process->options->first_folders)
+        EACH (place, &added)
+            if (path_equal(place.folder, first))
+                list_add(process->arena, places, place);
+    EACH (place, &added)
+        list_add(process->arena, places, place);
+}
+
 static place_list flagged_places(struct process *process, struct dll_search search)
 {
     const struct pe_process *state = process->pe;
@@ -31,11 +47,8 @@ static place_list flagged_places(struct process *process, struct dll_search sear
         add_place(process, &places, VIA_DLL_FOLDER, search.folder);
     if (search.flags & (DLL_SEARCH_APPLICATION_DIR | DLL_SEARCH_DEFAULT_DIRS))
         add_place(process, &places, VIA_PROGRAM_FOLDER, state->program_folder);
-    if (search.flags & (DLL_SEARCH_USER_DIRS | DLL_SEARCH_DEFAULT_DIRS)) {
-        for (size_t i = state->added_folders.count; i-- > 0;) /* as Wine has it; Microsoft gives no order */
-            add_place(process, &places, VIA_ADDED_FOLDER, state->added_folders.items[i]);
-        add_place(process, &places, VIA_ADDED_FOLDER, state->dll_directory);
-    }
+    if (search.flags & (DLL_SEARCH_USER_DIRS | DLL_SEARCH_DEFAULT_DIRS))
+        add_added_places(process, &places);
     if (search.flags & (DLL_SEARCH_SYSTEM32 | DLL_SEARCH_DEFAULT_DIRS))
         add_place(process, &places, VIA_SYSTEM_FOLDER, state->windows.system);
     return places;
@@ -75,17 +88,9 @@ static struct image *probe_in(struct process *process, struct request *request, 
         (struct attempt){.via = place.via, .folder = place.folder, .path = path_in(process, place.folder, name)});
 }
 
-static bool serves(struct process *process, const struct request *request, const struct pe_import *import,
-                   const char *path)
-{
-    struct pe *pe = catalog_sound_pe(process->catalog, process->host, path);
-    return pe && pe_suits_load(pe, &process->load) &&
-           (!import || imports_would_bind(dll_of(request->requester), import, pe));
-}
-
-/* Says so if the outcome hangs on what Microsoft leaves open. */
-static void note_doubts(struct process *process, const struct request *request, const struct pe_import *import,
-                        const place_list *places, const char *name)
+/* Notes where the outcome may hang on what Microsoft leaves open. */
+static void note_doubts(struct process *process, const struct request *request, const place_list *places,
+                        const char *name)
 {
     struct arena *arena = process->arena;
     const struct attempt *last = list_last(&request->attempts);
@@ -97,12 +102,9 @@ static void note_doubts(struct process *process, const struct request *request, 
         if (place.via != VIA_ADDED_FOLDER || last->via != VIA_ADDED_FOLDER || !request->ignores_path)
             continue;
         const char *rival = path_in(process, place.folder, name);
-        if (host_is_file(process->host, rival) && !(foreign && str_eq(rival, foreign->path)) &&
-            serves(process, request, import, rival) != serves(process, request, import, last->path))
-            dll_cannot_tell(process, str_format(arena,
-                                                "whether Windows takes %s or %s: only one of them works, and added "
-                                                "folders have no fixed order",
-                                                last->path, rival));
+        if (host_is_file(process->host, rival))
+            list_add(arena, &process->pe->rivals,
+                     ((struct dll_rival){.folder = place.folder, .path = rival, .taken = last->path}));
     }
 }
 
@@ -126,8 +128,7 @@ static bool is_dependency_of_known(struct process *process, const struct attempt
            windows_known_dll_needs(process, name);
 }
 
-static void search_folders(struct process *process, struct request *request, struct dll_search search,
-                           const struct pe_import *import, const char *name)
+static void search_folders(struct process *process, struct request *request, struct dll_search search, const char *name)
 {
     place_list places = (request->ignores_path ? flagged_places : standard_places)(process, search);
     EACH (place, &places) {
@@ -141,7 +142,7 @@ static void search_folders(struct process *process, struct request *request, str
         if (request->assumed)
             return;
         if (image || request_refusal(request)) {
-            note_doubts(process, request, import, &places, name);
+            note_doubts(process, request, &places, name);
             return;
         }
     }
@@ -180,8 +181,7 @@ static void resolve_path(struct process *process, struct request *request, const
         dll_accept(process, request, image);
 }
 
-void dll_resolve(struct process *process, struct request *request, struct dll_search search,
-                 const struct pe_import *import)
+void dll_resolve(struct process *process, struct request *request, struct dll_search search)
 {
     const char *name = dll_file_name(process->arena, request->name);
     bool is_bare = !strchr(name, '\\');
@@ -194,7 +194,7 @@ void dll_resolve(struct process *process, struct request *request, struct dll_se
     else if (path_is_absolute(name) || *name == '\\')
         resolve_path(process, request, name);
     else if (!is_bare || !windows_knows(process, name) || !take_from_system(process, request, VIA_KNOWN_DLL, name))
-        search_folders(process, request, search, import, name);
+        search_folders(process, request, search, name);
     if (!request_failed(request) || request_refusal(request) || !is_bare)
         return;
     if (pe_is_api_set(name))

@@ -56,6 +56,11 @@ const struct object *process_module_handle(struct process *process, const char *
     return dll ? &dll->object : NULL;
 }
 
+dll_rival_list process_dll_rivals(const struct process *process)
+{
+    return process->pe ? process->pe->rivals : (dll_rival_list){0};
+}
+
 const char *process_getenv(const struct process *process, const char *name)
 {
     return host_getenv(process->host, name);

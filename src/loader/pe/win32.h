@@ -39,5 +39,16 @@ const char *process_getenv(const struct process *process, const char *name);
 /* The loaded module of this name, or null. */
 const struct object *process_module_handle(struct process *process, const char *name);
 
+/* A copy of a DLL in an added folder, where the search took the one from an added folder. It may be that very file. */
+struct dll_rival {
+    const char *folder;
+    const char *path;
+    const char *taken;
+};
+
+typedef LIST(struct dll_rival) dll_rival_list;
+
+dll_rival_list process_dll_rivals(const struct process *process);
+
 /* Whether the DLL can be loaded into the process that has made this load. */
 bool pe_suits_load(const struct pe *pe, const struct load *load);
