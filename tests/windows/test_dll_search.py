@@ -80,6 +80,22 @@ def test_api_sets_are_never_missing(drive):
 
 
 @pytest.mark.by_microsofts_documents
+def test_the_host_of_an_api_set_must_have_the_names(drive):
+    rare = "ext-ms-win-rare-l1-1-0"
+    drive.put(f"{SYSTEM32}/apisetschema.dll", Pe(api_sets={HEAP.removesuffix(".dll"): "ucrtbase.dll", rare: "r.dll"}))
+    drive.put(f"{SYSTEM32}/ucrtbase.dll", part_of_windows(exports=["f", "forwarded=ntdll.other"]))
+    drive.put(f"{SYSTEM32}/r.dll", part_of_windows())
+    imports = {HEAP: ["f", "forwarded"], f"{rare}.dll": ["newer"]}
+    drive.put("app/app.exe", Pe(imports, delayed={HEAP: ["newer"]}, is_dll=False))
+    report = drive.check(APP)
+    assert (report.verdict, report.findings) == ("ok", [])
+    program(drive, "a.dll")
+    for needer in (Pe({HEAP: ["newer"]}), Pe(exports=[f"f={HEAP.removesuffix('.dll')}.newer"])):
+        drive.put("app/a.dll", needer)
+        assert "this Windows's ucrtbase.dll lacks" in drive.check(APP).only("os-too-old")["title"]
+
+
+@pytest.mark.by_microsofts_documents
 def test_a_32_bit_program_gets_syswow64(drive):
     program(drive, "x.dll", "kernel32.dll", machine=X86)
     drive.put(f"{SYSTEM32}/x.dll")

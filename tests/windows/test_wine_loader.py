@@ -92,6 +92,19 @@ def test_real_python_loads_until_its_runtime_is_gone(still_wine):
     assert "Visual C++" in whyload("check", "--root", still_wine.drive, python).only("library-missing")["title"]
 
 
+def test_names_of_an_api_set_are_sought_in_microsofts_runtime_and_not_in_wines(own_wine):
+    wine = own_wine
+    names = ["malloc", "newer"]
+    program = put(wine, wine.drive / "app/app.exe", Pe({"api-ms-win-crt-heap-l1-1-0.dll": names}, is_dll=False))
+    assert check(wine, program).verdict == "ok"
+    wine.write(wine.system32 / "ucrtbase.dll", (wine.drive / "Python311/ucrtbase.dll").read_bytes())
+    log = wine.run(program, env={"WINEDLLOVERRIDES": "ucrtbase=n", "WINEDEBUG": "warn+module"}).stderr
+    assert [f"No implementation for api-ms-win-crt-heap-l1-1-0.dll.{name} " in log for name in names] == [False, True]
+    assert "needs 1 entry point" in check(wine, program).only("os-too-old")["title"]
+    report = whyload("check", "--root", wine.drive, "--python", r"C:\Python311\python.exe", "-m", "numpy,ssl")
+    assert (report.verdict, report.findings) == ("ok", [])
+
+
 def test_a_python_as_host_brings_its_own_folders(still_wine):
     extension = r"C:\Python311\DLLs\_ssl.pyd"
     report = whyload("check", "--root", still_wine.drive, "--host", r"C:\Python311\python.exe", extension)

@@ -54,11 +54,14 @@ static const struct request *forward_to(struct binder *binder, const struct dll 
     return request;
 }
 
-/* Wine loads a DLL whatever its own DLLs lack. An API set's host may differ from one importer to the next. */
+/* Wine loads a DLL whatever its own DLLs lack. A name of an API set is sought in the set's host, like any other. But
+ * Windows can extend its schema with other hosts for the ext- sets, and does not take a program's own ucrtbase.dll. */
 static bool can_be_checked(const struct request *request)
 {
     const struct dll *dll = dll_of(request->object);
-    return dll && !dll->pe->is_from_wine && !pe_is_api_set(request->name);
+    if (!dll || dll->pe->is_from_wine)
+        return false;
+    return !pe_is_api_set(request->name) || (case_after(request->name, "api-") && dll->object.is_system);
 }
 
 struct binding {
