@@ -34,6 +34,9 @@ void explain_no_driver_behind(const struct rule_context *context, size_t order);
 /* A finding with the libraries, the search, and whatever the loader met on it. The cause follows "libz.so.1 is". */
 struct finding *start_not_found(const struct rule_context *context, enum finding_kind kind,
                                 const request_list *requests, const char *cause);
+/* A finding about the file that the loader would not take. `machine` is the process's, in words. */
+struct finding *start_refused(const struct rule_context *context, const struct request *request,
+                              const struct attempt *attempt, bool is_target, const char *machine);
 /* The first copy of this kind, or null. */
 const struct copy *find_copy(const struct rule_context *context, const char *name, enum copy_match match,
                              enum copy_state state);

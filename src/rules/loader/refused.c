@@ -18,6 +18,8 @@ static enum finding_kind kind_of(const struct attempt *attempt)
         return FINDING_EXEC_STACK_REFUSED;
     case OUTCOME_BROKEN_LINK:
         return FINDING_LINK_BROKEN;
+    case OUTCOME_PASSED_OVER:
+        return FINDING_LIBRARY_OFF_PATH;
     default:
         return FINDING_FILE_CORRUPT;
     }
@@ -118,6 +120,22 @@ static void offer_other_copy(const struct rule_context *context, struct finding 
         library_plan_offer(context, finding, &goal);
 }
 
+struct finding *start_refused(const struct rule_context *context, const struct request *request,
+                              const struct attempt *attempt, bool is_target, const char *machine)
+{
+    const char *subject = is_target ? "" : str_format(context->arena, "%s ", path_name(attempt->path));
+    const char *wanted =
+        attempt->outcome == OUTCOME_OTHER_MACHINE ? str_format(context->arena, ", not for %s", machine) : "";
+    struct finding *finding =
+        finding_add_failure(context, kind_of(attempt), request, "%s%s%s", subject, attempt->detail, wanted);
+    cite_needs(context, finding, &(request_list){.items = &request, .count = 1});
+    if (is_target)
+        finding_blame_target(context, finding);
+    else
+        cite_attempt(context, finding, attempt);
+    return finding;
+}
+
 void rule_refused(const struct rule_context *context, const struct request *request)
 {
     const struct attempt *attempt = list_last(&request->attempts);
@@ -127,17 +145,7 @@ void rule_refused(const struct rule_context *context, const struct request *requ
         return;
     }
     bool is_target = str_eq(attempt->path, context->target->label);
-    const char *subject = is_target ? "" : str_format(context->arena, "%s ", path_name(attempt->path));
-    const char *wanted = attempt->outcome == OUTCOME_OTHER_MACHINE
-                             ? str_format(context->arena, ", not for %s", context->load->machine)
-                             : "";
-    struct finding *finding =
-        finding_add_failure(context, kind_of(attempt), request, "%s%s%s", subject, attempt->detail, wanted);
-    cite_needs(context, finding, &only);
-    if (is_target)
-        finding_blame_target(context, finding);
-    else
-        cite_attempt(context, finding, attempt);
+    struct finding *finding = start_refused(context, request, attempt, is_target, context->load->machine);
     if (attempt->via >= VIA_RPATH && wants_fixes(context, finding))
         offer_other_copy(context, finding, &only);
     advise(context, finding, attempt);

@@ -15,15 +15,6 @@ static const struct attempt *bad_file_of(const struct request *request)
     return refusal ? refusal : request_attempt(request, OUTCOME_OTHER_MACHINE);
 }
 
-static enum finding_kind kind_of(const struct attempt *attempt)
-{
-    if (attempt->outcome == OUTCOME_OTHER_MACHINE)
-        return FINDING_WRONG_ARCHITECTURE;
-    if (attempt->outcome == OUTCOME_PASSED_OVER)
-        return FINDING_LIBRARY_OFF_PATH;
-    return attempt->outcome == OUTCOME_DENIED ? FINDING_ACCESS_DENIED : FINDING_FILE_CORRUPT;
-}
-
 static void advise_on_bad_file(const struct rule_context *context, struct finding *finding, const struct attempt *bad)
 {
     const struct object *program = context->load->program;
@@ -52,21 +43,10 @@ static void advise_on_bad_file(const struct rule_context *context, struct findin
 
 static void explain_bad_file(const struct rule_context *context, const struct request *request)
 {
-    struct arena *arena = context->arena;
     const struct attempt *bad = bad_file_of(request);
     request_list only = {.items = &request, .count = 1};
     bool is_target = request == context->load->target && !bad->folder;
-    const char *subject = is_target ? "" : str_format(arena, "%s ", path_name(bad->path));
-    const char *wanted = bad->outcome == OUTCOME_OTHER_MACHINE
-                             ? str_format(arena, ", not for %s", words_for_process_machine(context->load))
-                             : "";
-    struct finding *finding =
-        finding_add_failure(context, kind_of(bad), request, "%s%s%s", subject, bad->detail, wanted);
-    cite_needs(context, finding, &only);
-    if (is_target)
-        finding_blame_target(context, finding);
-    else
-        cite_attempt(context, finding, bad);
+    struct finding *finding = start_refused(context, request, bad, is_target, words_for_process_machine(context->load));
     struct goal goal = goal_of_requests(context, &only);
     if (bad->folder && wants_fixes(context, finding)) {
         offer_dll_folders(context, finding, &goal, request);
