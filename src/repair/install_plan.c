@@ -35,6 +35,8 @@ static const struct python *python_of(const struct facts *facts, const struct fi
 static const char *link_out_below(struct host *host, const char *path, const char *prefix, size_t depth)
 {
     struct found found = host_find(host, path);
+    if (found.link && host_is_windows(host)) /* few users may make one there, so none is kept */
+        return path;
     if (!found.node || !node_is_folder(found.node))
         return NULL;
     if (!path_within(found.real_path, prefix))
@@ -81,6 +83,8 @@ static const char *refusal_of_environment(struct chooser *chooser, const struct 
         return str_format(arena, "root installs nothing in %s, since another user can change %s; run it as that user",
                           prefix, open);
     const char *link = link_out_of(chooser, python, prefix);
+    if (link && host_is_windows(host))
+        return str_format(arena, "%s is a link or a junction, which whyload could not put back", link);
     return link ? str_format(arena, "%s leads out of the environment, where whyload would keep no old files", link)
                 : NULL;
 }

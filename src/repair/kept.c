@@ -318,11 +318,11 @@ const char *kept_settle(struct arena *arena, const struct install_record *instal
 
 const char *kept_discard(struct arena *arena, const struct install_record *install)
 {
-    if (kind_at(arena, install->prefix, install->kept) == STATE_NOTHING)
+    enum state_kind kind = kind_at(arena, install->prefix, install->kept);
+    if (kind == STATE_NOTHING)
         return NULL;
     const char *folder = path_join(arena, install->prefix, install->kept);
-    const char *problem = kind_at(arena, install->prefix, install->kept) == STATE_LINK
-                              ? NULL
-                              : remove_all_but(arena, install, &(struct map){0});
+    bool is_link = kind == STATE_LINK || kind == STATE_OTHER; /* as a junction is */
+    const char *problem = is_link ? NULL : remove_all_but(arena, install, &(struct map){0});
     return problem ? problem : kept_failure(arena, "remove", folder, host_remove(arena, folder));
 }

@@ -1,4 +1,5 @@
 /* Putting an environment's kept files back. Each path is compared again, so a restore that was cut short can go on. */
+#include "base/letter_case.h"
 #include "base/path.h"
 #include "host/keep.h"
 #include "host/write.h"
@@ -89,6 +90,25 @@ static void judge_settled(struct restore *restore, const struct kept_file *file)
         restore->lost = file->path;
 }
 
+/* Where case does not count, putting back Name.py would replace a name.py that has come since the repair. */
+static void judge_namesakes(struct restore *restore)
+{
+    struct arena *arena = restore->arena;
+    struct map returning = {0};
+    EACH (path, &restore->paths) {
+        const struct kept_file *file = map_get(&restore->changes, path);
+        if (file->before.kind == STATE_FILE && !tree_status(&restore->now, path)->kind && !path_is_bytecode(path) &&
+            has_old_content(restore, file))
+            map_put(arena, &returning, case_fold(arena, path), (void *)path);
+    }
+    EACH (path, &restore->now.paths) {
+        const char *old = map_get(&restore->changes, path) ? NULL : map_get(&returning, case_fold(arena, path));
+        struct file_status there;
+        if (old && host_read_status(arena, whole(restore, old), &there) == 0 && there.kind)
+            list_add(arena, &restore->altered, path);
+    }
+}
+
 /* With no record of what the installer did, the time tells its work from what came later. */
 static void judge_cut_short(struct restore *restore, const struct kept_file *file, long long heartbeat)
 {
@@ -149,6 +169,8 @@ static const char *plan_restore(struct restore *restore)
             judge_settled(restore, map_get(&restore->changes, path));
         else
             judge_cut_short(restore, map_get(&restore->changes, path), heartbeat);
+    if (settled)
+        judge_namesakes(restore);
     if (restore->altered.count)
         return words_for_altered(restore);
     return restore->lost ? str_format(arena, "the old content of %s is gone from %s; %s", whole(restore, restore->lost),

@@ -102,6 +102,20 @@ def test_undo_names_a_file_that_is_open_and_goes_on_later(env):
     assert (env.changed_since(before), env.journals()) == ([], [])
 
 
+def test_undo_does_not_replace_a_later_file_whose_name_differs_only_in_case(env):
+    env.install(alpha() | {"alpha/Extra.py": "old"})
+    (env.site / BLAS).unlink()
+    env.publish(alpha())
+    before = env.tree()
+    env.fix("--install")
+    own = env.wine.write(env.site / "alpha/extra.py", "mine")
+    assert "extra.py" in notes(env.undo(status=1), "refused")
+    assert own.read_text() == "mine"
+    own.unlink()
+    env.undo()
+    assert env.changed_since(before) == []
+
+
 def test_a_kill_while_pip_writes_loses_nothing(env):
     env.break_alpha(cure())
     (env.tools / "sitecustomize.py").write_text(PAUSE)
