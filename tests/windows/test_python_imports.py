@@ -2,8 +2,9 @@
 
 import pytest
 
-from support.pe_files import X86, Pe
+from support.pe_files import X64, X86, Pe
 from support.whyload import evidence
+from support.windows_drive import Drive
 from support.windows_python import extension
 
 HEAD = """
@@ -169,6 +170,22 @@ def test_letter_case_and_suffixes(venv, file, module, env, verdict):
 def test_an_extension_for_another_python(venv, file, needs, words):
     venv.put({file: bytes(Pe({needs: ["Py_Initialize"]}, ["PyInit_sample"]))})
     assert words in venv.agree("sample").only("python-abi-mismatch")["title"]
+
+
+@pytest.mark.by_microsofts_documents
+@pytest.mark.parametrize(
+    ("machine", "name", "verdict"), [(X86, "read", "ok"), (X86, "write", "broken"), (X64, "read", "broken")]
+)
+def test_a_32_bit_ctypes_finds_a_function_by_its_stdcall_name(tmp_path, machine, name, verdict):
+    """Wine runs no 32-bit Python here."""
+    drive = Drive(tmp_path).install_windows()
+    python = drive.put("py/python.exe", Pe({"python311.dll": ["f"]}, is_dll=False, machine=machine))
+    drive.put("py/python311.dll", Pe(machine=machine))
+    drive.put("py/meter.dll", Pe(exports=["_read@8"], machine=machine))
+    drive.put("py/Lib/os.py", b"")
+    drive.put("py/Lib/ctypes/__init__.py", b"")
+    drive.put("py/Lib/site-packages/sample.py", f"import ctypes\nctypes.WinDLL('meter').{name}\n".encode())
+    assert drive.check("--python", python, "-m", "sample").verdict == verdict
 
 
 def test_a_module_that_only_unix_has(venv):

@@ -422,6 +422,8 @@ struct exception *windows_load_error(struct evaluator *ev, const char *class, st
 void windows_load_again(struct evaluator *ev, const struct failure *failure, const char *name, struct dlopen_call call);
 /* The model of a function of kernel32 that steers the loader. Unset for any other. */
 struct value windows_function(struct evaluator *ev, struct instance *library, const char *name);
+/* In a 32-bit Python, a WinDLL also tries the names that __stdcall gives a function, such as _name@8. */
+bool windows_has_stdcall(struct evaluator *ev, const struct object *library, const char *name);
 struct value windows_find_library(struct evaluator *ev, const char *name);
 void windows_note_variable(struct evaluator *ev, const char *name, struct value value);
 

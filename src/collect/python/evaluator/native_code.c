@@ -173,6 +173,8 @@ static struct value find_symbol(struct evaluator *ev, const struct arguments *ar
     ev->steps += STEPS_A_SYMBOL;
     if (process_defines(ev->dl->process, library, name))
         return OPAQUE;
+    if (windows_has_stdcall(ev, library, name))
+        return UNKNOWN;
     if (library->is_system) /* it may forward the name by a way that is not followed */
         return UNKNOWN;
     if (self.instance->inner.type == VALUE_NONE && !self.instance->inner.failure) /* a module may have added it */

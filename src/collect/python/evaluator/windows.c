@@ -8,7 +8,7 @@
 #include "collect/python/evaluator/evaluator.h"
 #include "loader/pe/win32.h"
 
-enum { SOME_HANDLE = 0x10000, MOST_FOLDERS = 1000 };
+enum { SOME_HANDLE = 0x10000, MOST_FOLDERS = 1000, MOST_ARGUMENTS = 32 };
 
 /* A framework's own model has made its calls already. */
 static bool counts(const struct evaluator *ev)
@@ -155,6 +155,14 @@ struct value windows_find_library(struct evaluator *ev, const char *name)
     if (ev->dll_path_doubt)
         return UNKNOWN;
     return (struct value){.type = VALUE_NONE, .failure = failure_new(ev, FAILURE_SEARCH, file)};
+}
+
+bool windows_has_stdcall(struct evaluator *ev, const struct object *library, const char *name)
+{
+    for (int count = 0; str_eq(ev->python->windows_tag, "win32") && count < MOST_ARGUMENTS; count++)
+        if (process_definer(ev->dl->process, library, str_format(ev->arena, "_%s@%d", name, 4 * count)))
+            return true;
+    return false;
 }
 
 /* ctypes gives NULL as zero, or as None once the result has been declared a pointer. */
