@@ -11,9 +11,14 @@
 #include "facts/torch_names.h"
 #include "rules/rules.h"
 
+/* Any folder can be a namespace package, so only what is below one shows that a module was meant. */
 static bool has_module(struct host *host, const struct python *python, const char *name)
 {
-    return python_locate_top(host, python, str_until(host->arena, name, ".")).kind >= SPOT_SOURCE;
+    string_list parts = str_split(host->arena, name, ".");
+    struct spot spot = python_locate_top(host, python, parts.items[0]);
+    for (size_t i = 1; i < parts.count && spot.kind == SPOT_NAMESPACE; i++)
+        spot = python_locate(host, python, &spot.folders, parts.items[i]);
+    return spot.kind >= SPOT_SOURCE;
 }
 
 struct resolved_target *target_from_package(struct collector *collector, const char *name, const char *python_name)

@@ -60,6 +60,13 @@ def test_a_distribution_that_is_named_is_checked_with_its_native_code(venv, need
     assert venv.agree("PIL").verdict == "ok"
 
 
+def test_a_module_in_a_namespace_package_is_not_taken_for_its_distribution(venv):
+    init = "try:\n    from . import _core\nexcept ImportError:\n    pass\n"
+    venv.install(native(venv, "zope.interface", "zope/interface", "libgone.so.1", init=init))
+    assert venv.agree("zope.interface").verdict == "ok"
+    assert venv.check("-m", "zope-interface").only("library-missing")["targets"] == ["zope.interface._core"]
+
+
 def test_a_pure_package_that_loads_a_library(venv):
     venv.install(venv.publish("python-zork", "1.0", {"zork.py": "import ctypes\nctypes.CDLL('libgone.so.1')\n"}))
     assert not venv.runs("import zork")
