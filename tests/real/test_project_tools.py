@@ -1,4 +1,4 @@
-"""The printed commands, run by the real uv, Poetry, pixi and micromamba, and by a Python that Debian manages."""
+"""The printed commands, run by the real uv, Poetry, pixi, conda and micromamba, and by a Python that Debian manages."""
 
 import os
 import subprocess
@@ -85,6 +85,14 @@ def test_conda_forge_supplies_a_wheels_library_without_root(shell):
     )
     shell.paste("env/bin/python", "pyzbar.pyzbar", "micromamba install")
     assert shell.succeeds("env/bin/python -c 'import pyzbar.pyzbar'")
+
+
+def test_conda_reinstalls_a_package_that_it_runs_on(shell):
+    assert shell.succeeds("micromamba create -qy -c conda-forge -p $PWD/base python=3.11 conda")
+    shell.env |= {"PATH": f"{shell.folder}/base/bin:/usr/bin:/bin", "HOME": str(shell.folder)}
+    (shell.folder / "base/lib/python3.11/site-packages/requests/help.py").unlink()
+    shell.paste("base/bin/python", "requests.help", "conda ")
+    assert shell.succeeds("base/bin/python -c 'import requests.help'; conda --version")
 
 
 def test_an_environment_without_pip_gets_it_first(shell):

@@ -89,7 +89,10 @@ def test_a_library_of_the_same_name_from_another_cuda_is_not_offered(machine):
             [f"{SITE}/nvidia_cufft_cu11-10.9.0.58.dist-info/RECORD"],
             "pip install --no-deps --force-reinstall nvidia-cufft-cu11==10.9.0.58",
         ),
-        (["/env/conda-meta/cudatoolkit-11.8.0-h4ba93d1_13.json"], "-p /env cudatoolkit=11.8.0=h4ba93d1_13"),
+        (
+            ["/env/conda-meta/cudatoolkit-11.8.0-h4ba93d1_13.json"],
+            "-p /env --force-reinstall cudatoolkit=11.8.0=h4ba93d1_13",
+        ),
         (
             ["/env/conda-meta/cudatoolkit-10.2.89-h1_1.json", f"{SITE}/tensorflow-2.14.0.dist-info/INSTALLER"],
             "-p /env cudatoolkit=11.8",
