@@ -2,17 +2,13 @@
 
 import os
 import shutil
-import subprocess
-import tempfile
+from functools import partial
 from pathlib import Path
 
+from setup.fetching import fetch_or_skip, run, unpack_packages
 from support.loaders import ALL, Loader
 
 DEBIAN_ARCHITECTURES = {"x86_64": "amd64", "i386": "i386", "aarch64": "arm64"}
-
-
-def run(*command: str | Path, cwd: Path | None = None, env: dict[str, str] | None = None) -> str:
-    return subprocess.run(command, cwd=cwd, env=env, check=True, capture_output=True, text=True).stdout
 
 
 def debian_mirror() -> str:
@@ -36,17 +32,15 @@ def unpack_debian(scratch: Path, suite: str, architecture: str, packages: list[s
         "APT::Sandbox::User": "root",
         "Acquire::Languages": "none",
     }
-    apt = ["apt-get", "-qq", *(f"-o{key}={value}" for key, value in settings.items())]
-    run(*apt, "update")
-    run(*apt, "download", *packages, cwd=scratch)
-    for package in scratch.glob("*.deb"):
-        run("dpkg-deb", "-x", package, scratch / "files")
+    options = [f"-o{key}={value}" for key, value in settings.items()]
+    run("apt-get", "-qq", *options, "update")
+    unpack_packages(scratch, packages, options)
 
 
-def unpack_conda(scratch: Path, package: str, with_needs: bool = False) -> None:
+def unpack_conda(scratch: Path, *packages: str, with_needs: bool = False) -> None:
     alone = [] if with_needs else ["--no-deps"]
     env = os.environ | {"MAMBA_ROOT_PREFIX": str(scratch / "mamba"), "HOME": str(scratch)}
-    run("micromamba", "create", "-qy", "-p", scratch / "files", "-c", "conda-forge", *alone, package, env=env)
+    run("micromamba", "create", "-qy", "-p", scratch / "files", "-c", "conda-forge", *alone, *packages, env=env)
 
 
 def unpack(loader: Loader, scratch: Path) -> None:
@@ -73,21 +67,12 @@ def keep_files(loader: Loader, unpacked: Path) -> None:
     staging.rename(loader.folder)
 
 
-def main() -> None:
-    for loader in ALL:
-        if loader.folder.exists():
-            continue
-        print(f"fetching {loader.name}", flush=True)
-        try:
-            with tempfile.TemporaryDirectory() as name:
-                scratch = Path(name).resolve()
-                unpack(loader, scratch)
-                keep_files(loader, scratch / "files")
-        except FileNotFoundError as error:
-            print(f"  its tests will be skipped: {error.filename} is not installed")
-        except subprocess.CalledProcessError as error:
-            print(f"  its tests will be skipped: {error.stderr.strip()}")
+def fetch(loader: Loader, scratch: Path) -> None:
+    unpack(loader, scratch)
+    keep_files(loader, scratch / "files")
 
 
 if __name__ == "__main__":
-    main()
+    for each in ALL:
+        if not each.folder.exists():
+            fetch_or_skip(each.name, each.folder, partial(fetch, each))

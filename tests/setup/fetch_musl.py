@@ -3,11 +3,11 @@
 import platform
 import re
 import shutil
-import subprocess
-import tempfile
+from functools import partial
 from pathlib import Path
 
 from setup.fetch_loaders import DEBIAN_ARCHITECTURES, unpack_debian
+from setup.fetching import fetch_or_skip
 from support.loaders import CACHE
 
 MUSL = CACHE / "musl"
@@ -22,19 +22,7 @@ def fetch(machine: str, scratch: Path) -> None:
     (folder / "musl-gcc.specs").write_text(re.sub("/usr/(?=lib|include)", lambda _: f"{folder}/", specs))
 
 
-def main() -> None:
-    for machine in {"x86_64", "aarch64"} - {platform.machine()}:
-        if (MUSL / machine / "musl-gcc.specs").exists():
-            continue
-        print(f"fetching musl's headers and archive for {machine}", flush=True)
-        try:
-            with tempfile.TemporaryDirectory() as name:
-                fetch(machine, Path(name).resolve())
-        except FileNotFoundError as error:
-            print(f"  `make dist` cannot build for it: {error.filename} is not installed")
-        except subprocess.CalledProcessError as error:
-            print(f"  `make dist` cannot build for it: {error.stderr.strip()}")
-
-
 if __name__ == "__main__":
-    main()
+    for other in {"x86_64", "aarch64"} - {platform.machine()}:
+        if not (MUSL / other / "musl-gcc.specs").exists():
+            fetch_or_skip(f"musl for {other}, which `make dist` needs", MUSL / other, partial(fetch, other))

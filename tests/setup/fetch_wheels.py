@@ -2,11 +2,10 @@
 
 import hashlib
 import os
-import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
+from setup.fetching import keep, run
 from support.loaders import CACHE
 
 PYTHON = "/usr/bin/python3"
@@ -23,16 +22,10 @@ PINS = [
 FOLDER = CACHE / "parts" / f"wheels-{hashlib.sha256(repr([PINS, os.path.realpath(PYTHON)]).encode()).hexdigest()[:12]}"
 
 
-def fetch() -> None:
-    FOLDER.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=FOLDER.parent) as scratch:
-        pip = [sys.executable, "-m", "pip", "--python", PYTHON, "install", "-q", "--no-deps", "--only-binary=:all:"]
-        subprocess.run([*pip, "--target", f"{scratch}/site", *PINS], capture_output=True, text=True, check=True)
-        Path(scratch, "site").rename(FOLDER)
+def fetch(scratch: Path) -> None:
+    pip = [sys.executable, "-m", "pip", "--python", PYTHON, "install", "-q", "--no-deps", "--only-binary=:all:"]
+    run(*pip, "--target", scratch / "files", *PINS)
 
 
-if __name__ == "__main__" and not FOLDER.exists() and Path(PYTHON).exists():
-    try:
-        fetch()
-    except subprocess.CalledProcessError as error:
-        print(f"The real wheels could not be fetched, and their tests will be skipped: {error.stderr.strip()}")
+if __name__ == "__main__" and Path(PYTHON).exists():
+    keep("a few real wheels", FOLDER, fetch)

@@ -3,13 +3,11 @@
 import json
 import os
 import shutil
-import subprocess
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from setup.fetch_loaders import run
-from support.wine import HOME, ORIGINAL, Wine, pip_install
+from setup.fetching import fetch_or_skip, run
+from support.wine import ORIGINAL, Wine, pip_install
 
 CONDA_PACKAGES = ["python=3.11", "pip", "vc14_runtime=14.44.35208"]
 WHEELS = ["numpy==2.4.6"]
@@ -79,19 +77,5 @@ def make(scratch: Path) -> None:
     wine.prefix.rename(ORIGINAL)
 
 
-def main() -> None:
-    if (ORIGINAL / "recipe").exists() and (ORIGINAL / "recipe").read_text() == RECIPE:
-        return
-    print("fetching Windows Python for Wine", flush=True)
-    HOME.mkdir(parents=True, exist_ok=True)
-    try:
-        with tempfile.TemporaryDirectory(dir=HOME) as name:
-            make(Path(name))
-    except FileNotFoundError as error:
-        print(f"  its tests will be skipped: {error.filename} is not installed")
-    except subprocess.CalledProcessError as error:
-        print(f"  its tests will be skipped: {(error.stderr or str(error)).strip()}")
-
-
-if __name__ == "__main__":
-    main()
+if __name__ == "__main__" and not ((ORIGINAL / "recipe").exists() and (ORIGINAL / "recipe").read_text() == RECIPE):
+    fetch_or_skip("Windows Python for Wine", ORIGINAL, make)

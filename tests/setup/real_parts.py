@@ -6,7 +6,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from setup.fetch_loaders import run, unpack_conda, unpack_debian
+from setup.fetch_loaders import unpack_conda, unpack_debian
+from setup.fetching import run
 from support.loaders import CACHE
 
 
