@@ -37,6 +37,7 @@ struct package_step {
     const char *index; /* a name of data/package-indexes.tsv. If null, a version such as 2.8.0+cu126 implies one. */
     const char *folder;
     bool no_deps;
+    bool cache_is_bad;  /* a file is cut short, and may be a hard link to the installer's cached copy */
     bool only_adds;     /* it supplies what is absent, in any version, so it can be joined with others that do */
     bool is_for_driver; /* or for the kernel: whyload only ever prints such a step */
 };

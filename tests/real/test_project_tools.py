@@ -95,6 +95,25 @@ def test_conda_reinstalls_a_package_that_it_runs_on(shell):
     assert shell.succeeds("base/bin/python -c 'import requests.help'; conda --version")
 
 
+@pytest.mark.parametrize("tool", ["conda", "micromamba", "pixi"])
+def test_a_file_that_is_cut_short_in_the_installers_cache_too(shell, tool):
+    shell.env |= {"HOME": str(shell.folder), "MAMBA_ROOT_PREFIX": str(shell.folder / "mamba")}
+    shell.caches["PIXI_CACHE_DIR"] = str(shell.folder / "pixi")
+    (shell.folder / "app/pixi.toml").write_text(WORKSPACE + 'pyyaml = "*"\n')
+    (shell.folder / "app/names.json").write_text("{}")
+    if tool == "conda":
+        assert shell.succeeds("micromamba create -qy -c conda-forge -p $PWD/base python=3.11 conda")
+        shell.env["PATH"] = f"{shell.folder}/base/condabin:/usr/bin:/bin"
+    prefix = "app/.pixi/envs/default" if tool == "pixi" else "env"
+    create = f"{tool} create -qy -c conda-forge -p $PWD/env python=3.11 pyyaml"
+    assert shell.succeeds("cd app; pixi install" if tool == "pixi" else create)
+    (extension,) = (shell.folder / prefix).glob("lib/python3.11/site-packages/yaml/_yaml*.so")
+    assert extension.stat().st_nlink > 1
+    os.truncate(extension, 900)
+    shell.paste(f"{prefix}/bin/python", "yaml._yaml", f"{tool} ")
+    assert shell.succeeds(f"{prefix}/bin/python -c 'import yaml._yaml'")
+
+
 def test_an_environment_without_pip_gets_it_first(shell):
     shell.env["PATH"] = "/usr/bin:/bin"
     assert shell.succeeds(f"{PYTHON} -m venv --without-pip env")

@@ -27,25 +27,41 @@ static void start(struct command_writer *writer, const char *words)
         writer->out->scope = SCOPE_ELSEWHERE;
 }
 
+static void write_remove(struct command_writer *writer, const struct package_step *step)
+{
+    start(writer, "remove -y --force");
+    write_names(writer, &step->packages);
+}
+
+/* conda takes one step, since it may itself run on the package. It only warns of a damaged file in its cache, and
+ * cannot drop one package from there. mamba takes two: with an empty cache, its --force-reinstall can remove the
+ * package and then fail. */
+static void start_reinstall(struct command_writer *writer, const struct package_step *step)
+{
+    bool is_conda = str_eq(program_of(writer->site->python), "conda");
+    if (!is_conda)
+        write_remove(writer, step);
+    else if (step->cache_is_bad)
+        write_command(writer, "conda", "clean -y --force-pkgs-dirs");
+    start(writer, "install -y -c conda-forge");
+    write_words(writer, is_conda ? "--force-reinstall" : step->cache_is_bad ? "--safety-checks enabled" : NULL);
+}
+
 static bool write_conda(struct command_writer *writer, const struct package_step *step)
 {
     if (step->verb == PACKAGE_REBUILD || step->verb == PACKAGE_DEVELOP)
         return false;
-    /* conda must reinstall in one step, since it may itself run on the package. mamba needs two: with an empty package
-     * cache, its --force-reinstall removes the package and then fails. */
-    bool in_one_step = step->verb == PACKAGE_REINSTALL && str_eq(program_of(writer->site->python), "conda");
-    if (step->verb == PACKAGE_REMOVE || (step->verb == PACKAGE_REINSTALL && !in_one_step)) {
-        start(writer, "remove -y --force");
-        write_names(writer, &step->packages);
-    }
-    if (step->verb == PACKAGE_REMOVE)
+    if (step->verb == PACKAGE_REMOVE) {
+        write_remove(writer, step);
         return true;
+    }
     bool updates = step->verb == PACKAGE_UPGRADE && !step->held.count;
     EACH (package, &step->packages) /* `update` refuses a version */
         updates &= !package->constraint;
-    start(writer, updates ? "update -y -c conda-forge" : "install -y -c conda-forge");
-    if (in_one_step)
-        write_words(writer, "--force-reinstall");
+    if (step->verb == PACKAGE_REINSTALL)
+        start_reinstall(writer, step);
+    else
+        start(writer, updates ? "update -y -c conda-forge" : "install -y -c conda-forge");
     if (step->no_deps)
         write_words(writer, "--no-deps");
     EACH (package, &step->packages)

@@ -9,6 +9,9 @@ static bool write_pixi(struct command_writer *writer, const struct package_step 
         writer->index) /* only its manifest can name one */
         return false;
     writer->out->scope = SCOPE_PROJECT;
+    if (step->cache_is_bad)
+        write_command(writer, "pixi",
+                      step->ecosystem == ECOSYSTEM_PYPI ? "clean cache -y --pypi" : "clean cache -y --conda");
     write_command(writer, "pixi",
                   step->verb == PACKAGE_REINSTALL ? "reinstall"
                   : step->verb == PACKAGE_REMOVE  ? "remove"

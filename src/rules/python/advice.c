@@ -13,6 +13,7 @@ bool plan_restoring(const struct rule_context *context, package_plan *plan, cons
         return false;
     bool by_conda = distribution->conda && context->target->python->conda;
     plan_add_reinstall(context->arena, plan, by_conda ? distribution->conda : &distribution->package);
+    plan->items[plan->count - 1]->cache_is_bad = distribution->cut_count > 0;
     return true;
 }
 

@@ -164,7 +164,9 @@ def test_a_conda_link_into_a_damaged_package(venv, kept_bytes):
     (venv.prefix / "lib/libzork.so.1").symlink_to("libfast.so")
     if kept_bytes:
         (venv.prefix / "lib/libfast.so").write_bytes(whole[:kept_bytes])
-    assert venv.agree("alpha").only("package-damaged")["title"].startswith("fastzork 3.4 is damaged")
+    finding = venv.agree("alpha").only("package-damaged")
+    assert finding["title"].startswith("fastzork 3.4 is damaged")
+    assert commands(finding).startswith("conda clean" if kept_bytes else "conda install")
 
 
 def nccl(venv, name, version, source):
