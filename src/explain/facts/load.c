@@ -1,12 +1,11 @@
 /* The loader's messages, as the requests and attempts that led to them. */
+#include "base/letter_case.h"
 #include "base/limit.h"
 #include "base/path.h"
 #include "base/version.h"
 #include "explain/facts/builder.h"
 #include "facts/soname.h"
 #include "packages/debian.h"
-
-#include <ctype.h>
 
 static const struct log_match *wrapper_of(const struct log_facts_builder *builder, const struct log_match *match)
 {
@@ -219,14 +218,12 @@ static bool is_second_try(const struct log_facts_builder *builder, const struct 
            log_match_about(builder->log_context, "file", match->subject);
 }
 
-/* ctypes and cffi take "PortAudio" for libportaudio.so of any version, and GTK's "pango-1.0-0" is libpango-1.0.so.0. */
+/* ctypes and cffi take "GLU" for libGLU.so of any version, and GTK's "pango-1.0-0" is libpango-1.0.so.0. */
 static const char *soname_of_stem(struct arena *arena, const char *given)
 {
     if (str_has(given, ".so"))
         return given;
     char *stem = str_format(arena, "%s", str_starts(given, "lib") ? given + strlen("lib") : given);
-    for (char *at = stem; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
     char *dash = strrchr(stem, '-');
     if (!dash || !version_is_valid(dash + 1) || strchr(dash, '.'))
         return str_format(arena, "lib%s.so", stem);
@@ -234,14 +231,22 @@ static const char *soname_of_stem(struct arena *arena, const char *given)
     return str_format(arena, "lib%s.so.%s", stem, dash + 1);
 }
 
+static const char *soname_in_debian(struct arena *arena, const char *name)
+{
+    return debian_find_library(arena, name, str_ends(name, ".so"), NULL).soname;
+}
+
 /* A package tries one name for each system, so the first that Debian knows stands for all. */
 static void add_sought_by_ctypes(struct log_facts_builder *builder)
 {
     log_match_list matches = log_matches(builder->log_context, "named-missing");
     EACH (match, &matches) {
-        const char *name = str_eq(match->tag, "ctypes") ? soname_of_stem(builder->arena, match->subject) : NULL;
-        const char *soname =
-            name ? debian_find_library(builder->arena, name, str_ends(name, ".so"), NULL).soname : NULL;
+        if (!str_eq(match->tag, "ctypes"))
+            continue;
+        const char *name = soname_of_stem(builder->arena, match->subject);
+        if (!soname_in_debian(builder->arena, name)) /* a message may give the project's name, as "PortAudio" is */
+            name = case_fold(builder->arena, name);
+        const char *soname = soname_in_debian(builder->arena, name);
         if (!soname)
             continue;
         struct log_match *failure = arena_copy(builder->arena, match, sizeof *match);
