@@ -165,3 +165,17 @@ def test_an_images_own_environment_is_found(world, venv):
     assert "/app/.venv" in evidence(whyload("scan", "--root", world.root).only("package-damaged"))
     chosen = run_whyload("-m", "cv2", "--root", world.root, "--python", "/usr/bin/python3.11")
     assert "package-damaged" not in chosen.stdout
+
+
+def test_the_package_that_tensorflow_1_15_forwards_to_is_a_part_of_it(venv):
+    plugins = "from .python import _pywrap_tensorflow_internal as native\n"
+    plugins += "if hasattr(native, 'plugins'):\n    native.load_library(native.plugins())\n"
+    files = {
+        "tensorflow/__init__.py": "from tensorflow_core import *\n",
+        "tensorflow_core/__init__.py": plugins,
+        "tensorflow_core/python/__init__.py": "",
+        "tensorflow_core/python/platform/build_info.py": "is_cuda_build = False\n",
+        "tensorflow_core/python/_pywrap_tensorflow_internal.so": extension("_pywrap_tensorflow_internal"),
+    }
+    venv.install(venv.publish("tensorflow", "1.15.5", files))
+    assert venv.agree("tensorflow").verdict == "ok"

@@ -99,8 +99,16 @@ static bool load_framework(struct evaluator *ev, struct py_module *module)
     struct dlopen_context dl = *ev->dl;
     read_installation *read = module->spot.folders.count ? framework_reader(module->name) : NULL;
     const struct installation *installation = read ? read(ev->host, ev->python, module->spot.folders.items[0]) : NULL;
-    module->is_framework = installation != NULL;
-    module->has_own_model = installation && installation->load;
+    if (!installation) {
+        const struct py_module *front =
+            module->spot.folders.count ? map_get(&ev->frameworks, module->spot.folders.items[0]) : NULL;
+        module->is_framework = front != NULL;
+        module->has_own_model = front && front->has_own_model;
+        return true;
+    }
+    map_put(ev->arena, &ev->frameworks, installation->facts.folder, module);
+    module->is_framework = true;
+    module->has_own_model = installation->load != NULL;
     if (!module->has_own_model)
         return true;
     struct load *load = process_facts(dl.process);
