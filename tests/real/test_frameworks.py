@@ -145,7 +145,7 @@ def test_a_link_from_another_major_version(sandbox):
 @for_builds(ONNXRUNTIME)
 def test_the_cpu_package_installed_over_the_gpu_one(sandbox):
     assert sandbox.shell(f"{sandbox.python} -m pip install -q --no-deps onnxruntime").returncode == 0
-    agree(sandbox).only("cpu-only-build")
+    agree(sandbox).only("package-conflict")
     sandbox.repair()
     assert agree(sandbox).ids() == []
 

@@ -67,8 +67,20 @@ static bool explain_none_for_windows(const struct rule_context *context)
     return true;
 }
 
+/* Then the build for the CPU is only the symptom. */
+static bool gpu_build_is_overwritten(const struct rule_context *context)
+{
+    EACH (finding, &context->diagnosis->findings)
+        if (finding->kind == FINDING_PACKAGE_CONFLICT && finding->gpu_only &&
+            strings_have(&finding->targets, context->target->label))
+            return true;
+    return false;
+}
+
 static void explain_cpu_build(const struct rule_context *context)
 {
+    if (gpu_build_is_overwritten(context))
+        return;
     enum gpu_vendor here = context->facts->log_context ? VENDOR_UNKNOWN : gpu_vendor_here(&context->facts->gpu);
     here = here == VENDOR_UNKNOWN ? VENDOR_NVIDIA : here;
     bool is_on_windows = here == VENDOR_NVIDIA && context->load->is_windows && !context->facts->log_context;

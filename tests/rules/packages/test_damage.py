@@ -185,6 +185,22 @@ def test_a_library_overwritten_by_one_that_lacks_a_symbol(venv):
     venv.cure(finding, "trainer")
 
 
+def onnxruntime(venv, name, providers):
+    files = {
+        "onnxruntime/__init__.py": "__version__ = '1.22.0'\n",
+        "onnxruntime/capi/build_and_package_info.py": f"package_name = '{name}'\n",
+        "onnxruntime/capi/onnxruntime_pybind11_state.abi3.so": extension("onnxruntime_pybind11_state") + name.encode(),
+    }
+    return venv.publish(name, "1.22.0", files | {f"onnxruntime/capi/{each}": library(each) for each in providers})
+
+
+def test_a_framework_that_its_build_for_the_cpu_overwrote_is_one_finding(venv):
+    venv.install(onnxruntime(venv, "onnxruntime-gpu", ["libonnxruntime_providers_cuda.so"]))
+    venv.install(onnxruntime(venv, "onnxruntime", []))
+    finding = venv.check("-m", "onnxruntime", "--driver", "580.95.05", "--gpu", "A100").only("package-conflict")
+    assert finding["title"] == "onnxruntime-gpu 1.22.0 is overwritten by onnxruntime 1.22.0"
+
+
 def opencv(venv, name, needs=""):
     files = {"cv2/__init__.py": "import cv2.native\n", "cv2/native.abi3.so": extension("native", f'"{name}";', needs)}
     files["cv2/native.abi3.so"] += name.encode()
