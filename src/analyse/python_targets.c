@@ -16,7 +16,8 @@ static bool has_module(struct host *host, const struct python *python, const cha
 {
     string_list parts = str_split(host->arena, name, ".");
     struct spot spot = python_locate_top(host, python, parts.items[0]);
-    for (size_t i = 1; i < parts.count && spot.kind == SPOT_NAMESPACE; i++)
+    bool is_in_namespace = spot.kind == SPOT_NAMESPACE;
+    for (size_t i = 1; i < parts.count && is_in_namespace && spot.folders.count; i++)
         spot = python_locate(host, python, &spot.folders, parts.items[i]);
     return spot.kind >= SPOT_SOURCE;
 }

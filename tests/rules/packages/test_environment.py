@@ -67,6 +67,13 @@ def test_a_module_in_a_namespace_package_is_not_taken_for_its_distribution(venv)
     assert venv.check("-m", "zope-interface").only("library-missing")["targets"] == ["zope.interface._core"]
 
 
+def test_a_distribution_whose_name_lies_below_another_package_of_a_namespace(venv):
+    venv.install(venv.publish("ruamel.yaml", "1.0", {"ruamel/yaml/__init__.py": ""}))
+    venv.install(venv.publish("ruamel.yaml.clib", "1.0", {"_ruamel_yaml.abi3.so": extension("_ruamel_yaml")}))
+    assert venv.check("-m", "ruamel.yaml.clib").verdict == "ok"
+    assert venv.agree("ruamel.yaml.absent").verdict == "broken"
+
+
 def test_a_pure_package_that_loads_a_library(venv):
     venv.install(venv.publish("python-zork", "1.0", {"zork.py": "import ctypes\nctypes.CDLL('libgone.so.1')\n"}))
     assert not venv.runs("import zork")
