@@ -81,6 +81,15 @@ def test_a_copy_that_does_not_bind_or_is_unsound(python, bad):
 
 
 @pytest.mark.by_microsofts_documents
+def test_a_copy_that_failed_alone_is_tried_again_beside_a_later_folder(python):
+    put_sample(python, {"other/x.dll": x_needing("absent.dll")}, ["other"])
+    first = "import ctypes, os\nos.add_dll_directory(os.path.join(os.path.dirname(__file__), 'other'))\n"
+    first += "try:\n    ctypes.CDLL('x.dll')\nexcept OSError:\n    pass\n"
+    python.put({"sample/__init__.py": first + CODE.format(folders=["good"])})
+    assert "only the first works" in python.check("-m", "sample").unknowns[0]["what"]
+
+
+@pytest.mark.by_microsofts_documents
 def test_two_whole_releases_of_a_library_are_not_mixed(python):
     files = {}
     for folder in ("good", "other"):

@@ -48,6 +48,8 @@ static void add_orders(struct trials *trials, struct process *process, const str
     struct arena *arena = trials->dl->arena;
     dll_rival_list rivals = process_dll_rivals(process);
     EACH (rival, &rivals) {
+        if (path_equal(rival.path, rival.taken)) /* a load that had no choice shows nothing about a later one */
+            continue;
         struct order order = {.rival = rival, .first_folders = strings_of_one(arena, rival.folder)};
         list_add_all(arena, &order.first_folders, first_folders);
         list_add(arena, &trials->orders, order);
