@@ -174,9 +174,17 @@ def test_an_extension_for_another_python(venv, file, needs, words):
 
 @pytest.mark.by_microsofts_documents
 @pytest.mark.parametrize(
-    ("machine", "name", "verdict"), [(X86, "read", "ok"), (X86, "write", "broken"), (X64, "read", "broken")]
+    ("machine", "use", "verdict"),
+    [
+        (X86, "WinDLL('meter').read", "ok"),
+        (X86, "windll.meter.read", "ok"),
+        (X86, "WinDLL('meter').write", "broken"),
+        (X86, "CDLL('meter').read", "broken"),
+        (X86, "cdll.meter.read", "broken"),
+        (X64, "WinDLL('meter').read", "broken"),
+    ],
 )
-def test_a_32_bit_ctypes_finds_a_function_by_its_stdcall_name(tmp_path, machine, name, verdict):
+def test_a_32_bit_ctypes_finds_a_function_by_its_stdcall_name(tmp_path, machine, use, verdict):
     """Wine runs no 32-bit Python here."""
     drive = Drive(tmp_path).install_windows()
     python = drive.put("py/python.exe", Pe({"python311.dll": ["f"]}, is_dll=False, machine=machine))
@@ -184,7 +192,7 @@ def test_a_32_bit_ctypes_finds_a_function_by_its_stdcall_name(tmp_path, machine,
     drive.put("py/meter.dll", Pe(exports=["_read@8"], machine=machine))
     drive.put("py/Lib/os.py", b"")
     drive.put("py/Lib/ctypes/__init__.py", b"")
-    drive.put("py/Lib/site-packages/sample.py", f"import ctypes\nctypes.WinDLL('meter').{name}\n".encode())
+    drive.put("py/Lib/site-packages/sample.py", f"import ctypes\nctypes.{use}\n".encode())
     assert drive.check("--python", python, "-m", "sample").verdict == verdict
 
 

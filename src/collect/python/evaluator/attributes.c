@@ -192,7 +192,8 @@ struct value attribute_find(struct evaluator *ev, struct value owner, const stru
 /* A symbol that a library lacks is a sure error, unlike an attribute that the model lacks. */
 static bool is_library(struct value owner, const struct py_name *name)
 {
-    return is_model_instance(owner, "CDLL") && !scope_get(&owner.instance->scope, name).type;
+    return (is_model_instance(owner, "CDLL") || is_model_instance(owner, "WinDLL")) &&
+           !scope_get(&owner.instance->scope, name).type;
 }
 
 struct value attribute_get(struct evaluator *ev, struct value owner, const struct py_name *name)

@@ -76,6 +76,8 @@ static const char *base_of(const char *name)
     for (size_t i = 0; i < COUNT(builtin_classes); i++)
         if (str_eq(builtin_classes[i][0], name))
             return builtin_classes[i][1];
+    if (str_eq(name, "WinDLL"))
+        return "CDLL";
     return str_eq(name, "PackageNotFoundError") ? "ModuleNotFoundError" : NULL;
 }
 
@@ -172,8 +174,8 @@ static void install_classes(struct evaluator *ev, struct py_module *module)
                                              {"pathlib", "PurePosixPath", "Path"},
                                              {"pathlib", "WindowsPath", "Path"},
                                              {"pathlib", "PureWindowsPath", "Path"},
-                                             {"ctypes", "WinDLL", "CDLL"},
-                                             {"ctypes", "OleDLL", "CDLL"},
+                                             {"ctypes", "WinDLL", "WinDLL"},
+                                             {"ctypes", "OleDLL", "WinDLL"},
                                              {"abc", "ABC", "object"},
                                              {"importlib.abc", "MetaPathFinder", "object"},
                                              {"importlib.abc", "Loader", "object"},
@@ -182,10 +184,10 @@ static void install_classes(struct evaluator *ev, struct py_module *module)
         if (str_eq(module->name, classes[i][0]) && !str_has(classes[i][1], on_windows(ev) ? "Posix" : "Windows"))
             set_class(ev, module, classes[i][1], classes[i][2]);
     if (str_eq(module->name, "ctypes")) {
-        models_set(ev, &module->scope, "cdll", model_instance(ev, "LibraryLoader", UNSET));
-        models_set(ev, &module->scope, "pydll", model_instance(ev, "LibraryLoader", UNSET));
-        models_set(ev, &module->scope, "windll", model_instance(ev, "LibraryLoader", UNSET));
-        models_set(ev, &module->scope, "oledll", model_instance(ev, "LibraryLoader", UNSET));
+        models_set(ev, &module->scope, "cdll", model_instance(ev, "LibraryLoader", value_text("CDLL")));
+        models_set(ev, &module->scope, "pydll", model_instance(ev, "LibraryLoader", value_text("CDLL")));
+        models_set(ev, &module->scope, "windll", model_instance(ev, "LibraryLoader", value_text("WinDLL")));
+        models_set(ev, &module->scope, "oledll", model_instance(ev, "LibraryLoader", value_text("WinDLL")));
     }
 }
 

@@ -153,10 +153,10 @@ static struct value start_library(struct evaluator *ev, const struct arguments *
     return NONE;
 }
 
-static struct value open_library(struct evaluator *ev, struct value name, struct value mode)
+static struct value open_library(struct evaluator *ev, const char *class, struct value name)
 {
-    struct value library = model_instance(ev, "CDLL", UNSET);
-    call_method(ev, library, "__init__", mode.type ? 2 : 1, (struct value[]){name, mode});
+    struct value library = model_instance(ev, class, UNSET);
+    call_method(ev, library, "__init__", 1, &name);
     return library;
 }
 
@@ -173,7 +173,7 @@ static struct value find_symbol(struct evaluator *ev, const struct arguments *ar
     ev->steps += STEPS_A_SYMBOL;
     if (process_defines(ev->dl->process, library, name))
         return OPAQUE;
-    if (windows_has_stdcall(ev, library, name))
+    if (is_model_instance(self, "WinDLL") && windows_has_stdcall(ev, library, name))
         return UNKNOWN;
     if (library->is_system) /* it may forward the name by a way that is not followed */
         return UNKNOWN;
@@ -187,7 +187,9 @@ static struct value find_symbol(struct evaluator *ev, const struct arguments *ar
 
 static struct value load_library(struct evaluator *ev, const struct arguments *arguments)
 {
-    return open_library(ev, argument(arguments, 1, "name"), UNSET);
+    struct value loader = argument(arguments, 0, NULL);
+    const char *class = loader.type == VALUE_INSTANCE ? text_of_value(loader.instance->inner) : NULL;
+    return open_library(ev, class ? class : "CDLL", argument(arguments, 1, "name"));
 }
 
 /* windll.kernel32 is the same object each time. */
@@ -278,12 +280,12 @@ static struct value numpy_load(struct evaluator *ev, const struct arguments *arg
     const char *name = text_of_value(argument(arguments, 0, "libname"));
     const char *place = text_of_value(argument(arguments, 1, "loader_path"));
     if (!name || !place)
-        return open_library(ev, UNKNOWN, UNSET);
+        return open_library(ev, "CDLL", UNKNOWN);
     const char *folder = host_is_folder(ev->host, place) ? place : path_folder(ev->arena, place);
     const char *path = strchr(name, '.') ? path_join(ev->arena, folder, name) : dlopen_extension(ev->dl, folder, name);
     if (on_windows(ev) && !strchr(name, '.') && !host_exists(ev->host, path))
         path = path_join(ev->arena, folder, str_format(ev->arena, "%s.dll", name));
-    return open_library(ev, value_text(path), UNSET);
+    return open_library(ev, "CDLL", value_text(path));
 }
 
 /* From protobuf 4.21 on, the C code refuses each descriptor that a file from an older protoc makes. */
