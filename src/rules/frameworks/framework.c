@@ -79,10 +79,10 @@ static bool gpu_build_is_overwritten(const struct rule_context *context)
 
 static void explain_cpu_build(const struct rule_context *context)
 {
-    if (gpu_build_is_overwritten(context))
-        return;
     enum gpu_vendor here = context->facts->log_context ? VENDOR_UNKNOWN : gpu_vendor_here(&context->facts->gpu);
     here = here == VENDOR_UNKNOWN ? VENDOR_NVIDIA : here;
+    if (here == VENDOR_NVIDIA && gpu_build_is_overwritten(context))
+        return;
     bool is_on_windows = here == VENDOR_NVIDIA && context->load->is_windows && !context->facts->log_context;
     if (is_on_windows && explain_none_for_windows(context))
         return;
