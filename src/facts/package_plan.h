@@ -36,6 +36,7 @@ struct package_step {
     wanted_list held;  /* installed packages that must stay as they are */
     const char *index; /* a name of data/package-indexes.tsv. If null, a version such as 2.8.0+cu126 implies one. */
     const char *folder;
+    const char *cut_copy; /* the package's folder in conda's cache, if a file there is cut short */
     bool no_deps;
     bool cache_is_bad;  /* a file is cut short, and may be a hard link to the installer's cached copy */
     bool only_adds;     /* it supplies what is absent, in any version, so it can be joined with others that do */

@@ -74,6 +74,7 @@ struct distribution {
     changed_file_list changes;  /* those that affect the target, and a few others */
     size_t lost_count;
     size_t cut_count;
+    const char *cut_copy;          /* its folder in conda's cache, if a file is cut short there too; or null */
     LIST(const struct pin *) pins; /* those on torch, and those that are not met */
     string_list lacked_wheels;     /* its requirements on NVIDIA's wheels that are absent or of another release */
     LIST(const struct misfit *) misfits;

@@ -111,6 +111,8 @@ static const char *refusal_of(struct chooser *chooser, const struct python *pyth
         return "the packages would go into another environment than the target's";
     if (install->step->verb == PACKAGE_DEVELOP)
         return "a build in the source folder could not be undone";
+    if (install->step->cut_copy)
+        return "conda's cache has the damage too, and whyload removes nothing there";
     EACH (command, &install->commands)
         if (!host_names_path(host, command->items[0]) && install->scope != SCOPE_SYSTEM &&
             !host_which(host->origin ? host->origin : host, command->items[0]))

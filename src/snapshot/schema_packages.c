@@ -61,6 +61,7 @@ SCHEMA(distribution,
       MANY("changes", changes, changed_file),
       NUMBER("lost_count", lost_count),
       NUMBER("cut_count", cut_count),
+      TEXT("cut_copy", cut_copy),
       MANY("pins", pins, pin),
       TEXTS("lacked_wheels", lacked_wheels),
       MANY("misfits", misfits, misfit));

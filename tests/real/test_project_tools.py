@@ -112,6 +112,7 @@ def test_a_file_that_is_cut_short_in_the_installers_cache_too(shell, tool):
     os.truncate(extension, 900)
     shell.paste(f"{prefix}/bin/python", "yaml._yaml", f"{tool} ")
     assert shell.succeeds(f"{prefix}/bin/python -c 'import yaml._yaml'")
+    assert tool == "pixi" or list(shell.folder.glob("**/pkgs/**/python-3.11*/bin/python3.11"))
 
 
 def test_an_environment_without_pip_gets_it_first(shell):

@@ -13,6 +13,30 @@ static const struct package *conda_owner(const struct involvement *involvement, 
     return NULL;
 }
 
+/* conda links files from its cache, where they are then cut short as well. */
+void find_cut_copy(const struct involvement *involvement, struct distribution *facts)
+{
+    struct arena *arena = involvement->arena;
+    struct host *host = involvement->host;
+    if (!facts->conda || !facts->cut_count)
+        return;
+    const char *source = conda_record_source(arena, conda_record_of(involvement->inventory, facts->conda));
+    if (!source || !path_is_absolute(source))
+        return;
+    const char *prefix = host_real_path(host, involvement->target->python->prefix);
+    EACH (file, &facts->changes) {
+        const char *relative = recorded_path(arena, host_in_real_folder(host, file->path), prefix);
+        if (!relative || file->change != FILE_CUT_SHORT)
+            continue;
+        const struct node *copy = host_find(host, path_join(arena, source, relative)).node;
+        const char *as_noarch = strstr(relative, "site-packages/");
+        if (!copy && as_noarch)
+            copy = host_find(host, path_join(arena, source, as_noarch)).node;
+        if (copy && copy->size == file->size)
+            facts->cut_copy = source;
+    }
+}
+
 static void add_change(struct involvement *involvement, const struct package *owner, struct changed_file change)
 {
     struct arena *arena = involvement->arena;
@@ -29,6 +53,7 @@ static void add_change(struct involvement *involvement, const struct package *ow
     facts->lost_count += change.change == FILE_LOST;
     facts->cut_count += change.change == FILE_CUT_SHORT;
     list_add(arena, &facts->changes, arena_copy(arena, &change, sizeof change));
+    find_cut_copy(involvement, facts);
 }
 
 /* A link and the file that it leads to often come from two packages, as libblas.so.3 and OpenBLAS do. */

@@ -361,6 +361,7 @@ static void keep_changes(const struct involvement *involvement, const struct inv
     }
     if (facts->changes.count || facts->misfits.count || facts->objects.count || facts->failed_imports.count)
         facts->conda = installed_by_conda(involvement->inventory, involved->installed, &(struct bytes){0});
+    find_cut_copy(involvement, facts);
 }
 
 static const char *title_of(struct arena *arena, const char *module, const struct package *package)

@@ -34,6 +34,7 @@ bool involvement_explains(const struct involvement *involvement, const char *nam
 void find_misfits(struct involvement *involvement, struct involved *involved);
 void find_torch_misfits(struct involvement *involvement, struct involved *involved);
 void find_lost_conda_file(struct involvement *involvement, const struct request *request);
+void find_cut_copy(const struct involvement *involvement, struct distribution *facts);
 void find_unbuilt(struct involvement *involvement);
 void find_toolchain(struct involvement *involvement);
 void add_misfit(struct involvement *involvement, struct involved *involved, struct misfit misfit);

@@ -86,9 +86,19 @@ bool conda_record_lists(struct arena *arena, struct bytes file, const char *path
     return bytes_find(file, str_format(arena, "\"%s\"", path)).size > 0;
 }
 
+static const struct json *parse_conda_record(struct arena *arena, struct bytes file)
+{
+    return json_parse(arena, str_copy(arena, (const char *)file.data, file.size));
+}
+
+const char *conda_record_source(struct arena *arena, struct bytes file)
+{
+    return json_member_string(parse_conda_record(arena, file), "extracted_package_dir");
+}
+
 uint64_t conda_record_size(struct arena *arena, struct bytes file, const char *path)
 {
-    const struct json *record = json_parse(arena, str_copy(arena, (const char *)file.data, file.size));
+    const struct json *record = parse_conda_record(arena, file);
     const struct json *rows = json_member(json_member(record, "paths_data", JSON_OBJECT), "paths", JSON_ARRAY);
     for (size_t i = 0; rows && i < rows->members.count; i++) {
         const struct json *size = json_member(rows->members.items[i], "size_in_bytes", JSON_NUMBER);

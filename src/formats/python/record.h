@@ -24,3 +24,5 @@ string_list record_tops(struct arena *arena, struct bytes file);
 bool conda_record_lists(struct arena *arena, struct bytes file, const char *path);
 /* The size that it gives for that path, or zero. */
 uint64_t conda_record_size(struct arena *arena, struct bytes file, const char *path);
+/* The folder in the package cache from which conda linked or copied the files, or null. */
+const char *conda_record_source(struct arena *arena, struct bytes file);

@@ -33,18 +33,30 @@ static void write_remove(struct command_writer *writer, const struct package_ste
     write_names(writer, &step->packages);
 }
 
-/* conda takes one step, since it may itself run on the package. It only warns of a damaged file in its cache, and
- * cannot drop one package from there. mamba takes two: with an empty cache, its --force-reinstall can remove the
- * package and then fail. */
+/* conda only warns of a damaged file in its cache, and `conda clean` cannot drop one package. Emptying the cache would
+ * break environments that are made of symbolic links into it. */
+static void drop_cached_copy(struct command_writer *writer, const char *folder)
+{
+    if (writer->site->python->windows_tag) {
+        write_command(writer, writer->site->python->program, "-c");
+        write_operand(writer, "import shutil, sys; shutil.rmtree(sys.argv[1])");
+    } else {
+        write_command(writer, "rm", "-rf --");
+    }
+    write_operand(writer, folder);
+}
+
+/* conda takes one step, since it may itself run on the package. mamba takes two: with an empty cache, its
+ * --force-reinstall can remove the package and then fail. */
 static void start_reinstall(struct command_writer *writer, const struct package_step *step)
 {
     bool is_conda = str_eq(program_of(writer->site->python), "conda");
+    if (step->cut_copy)
+        drop_cached_copy(writer, step->cut_copy);
     if (!is_conda)
         write_remove(writer, step);
-    else if (step->cache_is_bad)
-        write_command(writer, "conda", "clean -y --force-pkgs-dirs");
     start(writer, "install -y -c conda-forge");
-    write_words(writer, is_conda ? "--force-reinstall" : step->cache_is_bad ? "--safety-checks enabled" : NULL);
+    write_words(writer, is_conda ? "--force-reinstall" : NULL);
 }
 
 static bool write_conda(struct command_writer *writer, const struct package_step *step)

@@ -1,4 +1,5 @@
 /* The commands that repair a package. */
+#include "base/path.h"
 #include "base/version.h"
 #include "formats/python/pep440.h"
 #include "packages/releases.h"
@@ -7,13 +8,24 @@
 
 #include <stdlib.h>
 
+/* The folder is to be removed, so a record or a snapshot must not be able to name any other. */
+static bool is_folder_of(struct arena *arena, const char *folder, const struct package *package)
+{
+    return package->version && package->conda_build &&
+           str_eq(path_name(folder),
+                  str_format(arena, "%s-%s-%s", package->name, package->version, package->conda_build));
+}
+
 bool plan_restoring(const struct rule_context *context, package_plan *plan, const struct distribution *distribution)
 {
     if (!distribution->conda && distribution->source != SOURCE_INDEX)
         return false;
     bool by_conda = distribution->conda && context->target->python->conda;
     plan_add_reinstall(context->arena, plan, by_conda ? distribution->conda : &distribution->package);
-    plan->items[plan->count - 1]->cache_is_bad = distribution->cut_count > 0;
+    struct package_step *step = list_last(plan);
+    step->cache_is_bad = distribution->cut_count > 0;
+    if (by_conda && distribution->cut_copy && is_folder_of(context->arena, distribution->cut_copy, distribution->conda))
+        step->cut_copy = distribution->cut_copy;
     return true;
 }
 

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from support.wheels import extension, library
-from support.whyload import commands, evidence
+from support.whyload import commands, evidence, run_whyload
 
 BLAS = "alpha.libs/libblas-1a2b.so.3"
 
@@ -166,7 +166,30 @@ def test_a_conda_link_into_a_damaged_package(venv, kept_bytes):
         (venv.prefix / "lib/libfast.so").write_bytes(whole[:kept_bytes])
     finding = venv.agree("alpha").only("package-damaged")
     assert finding["title"].startswith("fastzork 3.4 is damaged")
-    assert commands(finding).startswith("conda clean" if kept_bytes else "conda install")
+    assert commands(finding).startswith("conda install")
+
+
+@pytest.mark.parametrize(
+    ("folder", "is_linked", "is_removed"),
+    [("libzork-1.2-h1_0", True, True), ("libzork-1.2-h1_0", False, False), ("home", True, False)],
+)
+def test_only_a_cached_copy_that_is_cut_short_too_is_removed(venv, tmp_path, folder, is_linked, is_removed):
+    venv.install(venv.publish("alpha", "1.0", {"alpha.abi3.so": extension("alpha", "", "libzork.so.1", "../..")}))
+    whole, path, cached = library("libzork.so.1"), "lib/libzork.so.1", tmp_path / "pkgs" / folder
+    record = {"paths_data": {"paths": [{"_path": path, "size_in_bytes": len(whole)}]}}
+    (venv.prefix / "conda-meta").mkdir()
+    (venv.prefix / "conda-meta/libzork-1.2-h1_0.json").write_text(
+        json.dumps(record | {"extracted_package_dir": str(cached)})
+    )
+    (cached / "lib").mkdir(parents=True)
+    (cached / path).write_bytes(whole)
+    if is_linked:
+        (venv.prefix / path).hardlink_to(cached / path)
+    (venv.prefix / path).write_bytes(whole[:900])
+    advice = commands(venv.agree("alpha").only("package-damaged"))
+    assert advice.startswith(f"rm -rf -- {cached} && conda install" if is_removed else "conda install")
+    plan = run_whyload("fix", "--install", "--dry-run", "-m", "alpha", "--python", venv.prefix)
+    assert ("removes nothing there" in plan.stdout + plan.stderr) == is_removed
 
 
 def nccl(venv, name, version, source):
@@ -199,6 +222,7 @@ def test_a_framework_that_its_build_for_the_cpu_overwrote_is_one_finding(venv):
     venv.install(onnxruntime(venv, "onnxruntime", []))
     finding = venv.check("-m", "onnxruntime", "--driver", "580.95.05", "--gpu", "A100").only("package-conflict")
     assert finding["title"] == "onnxruntime-gpu 1.22.0 is overwritten by onnxruntime 1.22.0"
+    assert "cpu-only-build" in venv.check("-m", "onnxruntime", "--gpu", "MI300X").ids()
 
 
 def opencv(venv, name, needs=""):
