@@ -128,9 +128,11 @@ static void add_from_python(struct log_facts_builder *builder, copy_list *copies
 {
     const char *wanted = version_prefix(builder->arena, str_after(name, "libpython"), 2);
     const char *own = builder->python->version;
-    if (wanted && own && !version_within(own, wanted))
-        presume(builder, copies, log_source(builder->log_context, "python"), name, COPY_OTHER_VERSION,
-                str_format(builder->arena, "Python %s", own));
+    if (!wanted || !own || version_within(own, wanted))
+        return;
+    builder_set_condition(builder, "other-libpython", true);
+    presume(builder, copies, log_source(builder->log_context, "python"), name, COPY_OTHER_VERSION,
+            str_format(builder->arena, "Python %s", own));
 }
 
 static void add_from_tensorrt(struct log_facts_builder *builder, copy_list *copies, const char *name)
