@@ -93,7 +93,7 @@ def test_all_moved_to_a_toolkit_folder_and_each_fix_brings_the_gpu_back(new_sand
 
 def test_a_lost_library_comes_back_by_the_printed_install_command(healthy):
     healthy.hide("libcudart")
-    assert " install " in commands(healthy.check().only("library-missing"))
+    assert " install " in commands(healthy.check().only("package-damaged"))
     repair(healthy)
 
 
@@ -129,9 +129,7 @@ def test_a_missing_part_of_cudnn_is_found_although_the_gpu_is_listed(build, heal
     healthy.hide(part)
     real = healthy.run_tensorflow("PYTHONUNBUFFERED=1", then=use_it)
     assert (real.gpus, "status: 0" in real.log) == (1, False)
-    finding = healthy.check().only("library-missing")
-    assert finding["libraries"] == [f"{part}.so.{major}"]
-    assert "will fail on the GPU" in finding["title"]
+    assert healthy.check().only("package-damaged")["libraries"] == [f"{part}.so.{major}"]
 
 
 XLA_ROOTS = """

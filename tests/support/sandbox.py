@@ -151,10 +151,18 @@ class Sandbox:
             (self.scratch / "tmp" / path.name).rename(path)
 
     def move_to_toolkit(self) -> None:
+        """The packages that had the libraries are no longer listed, or they would count as damaged."""
         folder = self.scratch / "local" / Path(self.toolkit).relative_to("/usr/local")
         folder.mkdir(parents=True)
+        moved = re.compile("|".join(re.escape(f"lib/{path.name}") for path in self.files()))
         for path in self.files():
             path.rename(folder / path.name)
+        for record in self.clone.glob("conda-meta/*.json"):
+            if moved.search(record.read_text()):
+                record.unlink()
+        for record in {path.resolve() for path in self.clone.glob("lib/python3*/site-packages/nvidia_*/RECORD")}:
+            if moved.search(record.read_text()):
+                shutil.rmtree(record.parent)
 
 
 def for_builds(*builds: Build) -> pytest.MarkDecorator:
