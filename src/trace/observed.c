@@ -27,7 +27,7 @@ static void mark_finding(struct run *run, const struct seen_loads *loads, const 
                          struct finding *finding)
 {
     bool is_seen = finding->loss && (was_sought(loads->traced, finding) || (!finding->gpu_only && !target->framework));
-    if (is_seen)
+    if (is_seen || (finding->severity == SEVERITY_ERROR && was_sought(loads->traced, finding)))
         finding->basis = BASIS_OBSERVED;
     if (!is_seen || finding->gpu_only || finding->loss_kind == LOSS_PRELOAD)
         return;

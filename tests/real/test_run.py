@@ -36,9 +36,9 @@ def test_it_names_the_libraries_that_tensorflow_does_not(new_sandbox):
     seen = watch(sandbox)
     assert "GPUs: 0" in seen.done.stdout
     assert "libcusolver" not in seen.done.stderr
-    finding = seen.report.only("library-missing")
+    finding = seen.report.only("package-damaged")
     assert (finding["basis"], finding["libraries"]) == ("observed", ["libcufft.so.10", "libcusolver.so.11"])
-    assert "opened by libtensorflow_framework.so.2" in evidence(finding)
+    assert "stops the use of the GPU" in evidence(finding)
 
 
 def test_its_fix_brings_the_gpu_back(new_sandbox):
