@@ -93,6 +93,7 @@ def under_wsl(new_sandbox):
     folder.mkdir()
     for name in ("libcuda.so", "libcuda.so.1", "libcuda.so.1.1"):
         shutil.copy(DRIVER_535.file("libcuda.so.1"), folder / name)
+    shutil.rmtree(sandbox.scratch / "driver")
     sandbox.setting = "unset LD_LIBRARY_PATH"
     sandbox.shell("echo /usr/local/wsl > /etc/ld.so.conf.d/ld.wsl.conf; ldconfig -X")
     sandbox.follow(sandbox.check().findings[0]["fixes"][1])

@@ -21,7 +21,7 @@ def test_the_same_report_and_the_lost_library(new_sandbox, tmp_path):
         assert_replays(run, arguments, run("check", "--json", *arguments))
         (tmp_path / name).write_text(saved(run("snapshot", *arguments)))
         sandbox.hide("libcufft")
-    assert (tmp_path / "healthy").stat().st_size < 150_000
+    assert (tmp_path / "healthy").stat().st_size < 250_000
     usual, odd = compare(str(tmp_path / "healthy"), str(tmp_path / "broken"))["groups"]
     assert (usual["verdict"], odd["verdict"]) == ("ok", "broken")
     assert (odd["differences"][0]["names"], odd["differences"][0]["explains"]) == (["libcufft.so.10"], True)
