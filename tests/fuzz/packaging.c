@@ -55,4 +55,5 @@ void fuzz(struct arena *arena, struct bytes input)
     string_list tops = record_tops(arena, input);
     use_texts(&tops);
     conda_record_lists(arena, input, "lib/a.py");
+    conda_record_parse(arena, input);
 }

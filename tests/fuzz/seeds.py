@@ -106,6 +106,8 @@ def package_files() -> Iterator[bytes]:
         ["Name: 1.0b2", "Version: 1!2.0a1.post2.dev3+cu.1", *map("Requires-Dist: {}".format, requirements)]
     ).encode()
     yield b'a/b.py,sha256=c,12\r\n"d,""e.so",,\n'
+    row = {"_path": "lib/a.py", "size_in_bytes": 9, "sha256": "a", "sha256_in_prefix": "b"}
+    yield json.dumps({"extracted_package_dir": "/pkgs/a-1-0", "paths_data": {"paths": [row]}}).encode()
 
 
 def python_sources() -> Iterator[bytes]:

@@ -17,7 +17,6 @@ LIST_MODULES = (
     "import pkgutil, sys; print(' '.join([m[1] for m in pkgutil.iter_modules()] + list(sys.builtin_module_names)))"
 )
 ACT_ON_IMPORT = {"antigravity", "__main__"}  # one opens a browser
-BEHIND_A_CONDITION = ["bsddb", "dbhash"]  # they import the absent _bsddb under an `if`, which is not followed
 NOT_FOUND = re.compile(r"No module named|cannot open shared object|undefined symbol")
 
 
@@ -61,8 +60,7 @@ def test_each_top_level_module_agrees_with_a_real_import(environment, tmp_path, 
     assert len(asked) < 10, asked
     record_property("truths", dict(Counter(truth for truth, _ in outcomes.values())))
     assert len(outcomes) > 200
-    missed = dict.fromkeys(BEHIND_A_CONDITION if environment == "python-2.7" else [], ("broken", "ok"))
-    assert {name: pair for name, pair in outcomes.items() if pair[0] not in (pair[1], "unrelated")} == missed
+    assert {name: pair for name, pair in outcomes.items() if pair[0] not in (pair[1], "unrelated")} == {}
 
 
 @pytest.mark.parametrize(("module", "hidden"), [("cv2", "libGL.so.1"), ("scipy.linalg", "libz.so.1")])

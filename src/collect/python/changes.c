@@ -82,7 +82,7 @@ static struct changed_file *change_of(struct inventory *inventory, const struct 
     return counts ? arena_copy(arena, &file, sizeof file) : NULL;
 }
 
-/* conda's recipes drop files after pip has written RECORD. */
+/* conda's recipes drop and edit files after pip has written RECORD. */
 static changed_file_list confirmed_by_conda(const struct inventory *inventory, const struct installed *installed,
                                             changed_file_list changes)
 {
@@ -90,10 +90,19 @@ static changed_file_list confirmed_by_conda(const struct inventory *inventory, c
     if (!changes.count || !installed_by_conda(inventory, installed, &record))
         return changes;
     changed_file_list confirmed = {0};
-    EACH (file, &changes)
-        if (conda_record_lists(inventory->arena, record,
-                               recorded_path(inventory->arena, file->path, inventory->python->prefix)))
+    struct conda_record sizes = {0};
+    bool is_parsed = false;
+    EACH (file, &changes) {
+        const char *path = recorded_path(inventory->arena, file->path, inventory->python->prefix);
+        bool may_be_edited = file->change == FILE_CUT_SHORT && file->fails_silently;
+        if (may_be_edited && !is_parsed)
+            sizes = conda_record_parse(inventory->arena, record);
+        is_parsed |= may_be_edited;
+        const struct conda_file *own = may_be_edited && path ? map_get(&sizes.files, path) : NULL;
+        bool is_whole = own && (file->size >= own->size || (own->is_rewritten && file->size));
+        if (!is_whole && conda_record_lists(inventory->arena, record, path))
             list_add(inventory->arena, &confirmed, file);
+    }
     return confirmed;
 }
 

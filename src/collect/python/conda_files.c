@@ -20,7 +20,7 @@ void find_cut_copy(const struct involvement *involvement, struct distribution *f
     struct host *host = involvement->host;
     if (!facts->conda || !facts->cut_count)
         return;
-    const char *source = conda_record_source(arena, conda_record_of(involvement->inventory, facts->conda));
+    const char *source = conda_record_parse(arena, conda_record_of(involvement->inventory, facts->conda)).source;
     if (!source || !path_is_absolute(source))
         return;
     const char *prefix = host_real_path(host, involvement->target->python->prefix);
@@ -89,7 +89,9 @@ void find_lost_conda_file(struct involvement *involvement, const struct request 
         if (node) {
             file.change = FILE_CUT_SHORT;
             file.size = node->size;
-            file.recorded_size = conda_record_size(arena, conda_record_of(involvement->inventory, owner), relative);
+            struct conda_record record = conda_record_parse(arena, conda_record_of(involvement->inventory, owner));
+            const struct conda_file *recorded = map_get(&record.files, relative);
+            file.recorded_size = recorded ? recorded->size : 0;
         }
         if (!node || file.size < file.recorded_size)
             add_change(involvement, owner, file);

@@ -80,30 +80,26 @@ string_list record_tops(struct arena *arena, struct bytes file)
     return tops;
 }
 
-/* These files are JSON of many megabytes, so they are searched and not parsed. */
+/* These files are JSON of many megabytes, so they are parsed only when a file is damaged. */
 bool conda_record_lists(struct arena *arena, struct bytes file, const char *path)
 {
     return bytes_find(file, str_format(arena, "\"%s\"", path)).size > 0;
 }
 
-static const struct json *parse_conda_record(struct arena *arena, struct bytes file)
+struct conda_record conda_record_parse(struct arena *arena, struct bytes file)
 {
-    return json_parse(arena, str_copy(arena, (const char *)file.data, file.size));
-}
-
-const char *conda_record_source(struct arena *arena, struct bytes file)
-{
-    return json_member_string(parse_conda_record(arena, file), "extracted_package_dir");
-}
-
-uint64_t conda_record_size(struct arena *arena, struct bytes file, const char *path)
-{
-    const struct json *record = parse_conda_record(arena, file);
-    const struct json *rows = json_member(json_member(record, "paths_data", JSON_OBJECT), "paths", JSON_ARRAY);
+    const struct json *top = json_parse(arena, str_copy(arena, (const char *)file.data, file.size));
+    const struct json *rows = json_member(json_member(top, "paths_data", JSON_OBJECT), "paths", JSON_ARRAY);
+    struct conda_record record = {.source = json_member_string(top, "extracted_package_dir")};
     for (size_t i = 0; rows && i < rows->members.count; i++) {
-        const struct json *size = json_member(rows->members.items[i], "size_in_bytes", JSON_NUMBER);
-        if (size && str_eq(json_member_string(rows->members.items[i], "_path"), path))
-            return strtoull(size->text, NULL, 10);
+        const struct json *row = rows->members.items[i];
+        const struct json *size = json_member(row, "size_in_bytes", JSON_NUMBER);
+        const char *path = json_member_string(row, "_path");
+        const char *installed = json_member_string(row, "sha256_in_prefix");
+        if (size && path)
+            map_put(arena, &record.files, path,
+                    NEW(arena, struct conda_file, .size = strtoull(size->text, NULL, 10),
+                        .is_rewritten = installed && !str_eq(installed, json_member_string(row, "sha256"))));
     }
-    return 0;
+    return record;
 }

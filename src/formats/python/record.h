@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/bytes.h"
+#include "base/map.h"
 #include "base/str.h"
 
 struct record_row {
@@ -22,7 +23,15 @@ string_list record_tops(struct arena *arena, struct bytes file);
 
 /* Whether a file of conda-meta lists this path, which starts at the environment's folder. */
 bool conda_record_lists(struct arena *arena, struct bytes file, const char *path);
-/* The size that it gives for that path, or zero. */
-uint64_t conda_record_size(struct arena *arena, struct bytes file, const char *path);
-/* The folder in the package cache from which conda linked or copied the files, or null. */
-const char *conda_record_source(struct arena *arena, struct bytes file);
+
+struct conda_file {
+    uint64_t size;     /* in the package */
+    bool is_rewritten; /* conda put the environment's path into it, which changes the size of a text */
+};
+
+struct conda_record {
+    const char *source; /* the folder in the package cache from which the files came, or null */
+    struct map files;   /* path -> struct conda_file */
+};
+
+struct conda_record conda_record_parse(struct arena *arena, struct bytes file);

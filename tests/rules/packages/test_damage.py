@@ -142,6 +142,21 @@ def test_conda_has_the_last_word_on_its_packages(venv):
     assert "py-alpha=1.0=h1_0" in commands(venv.agree("alpha").only("package-damaged"))
 
 
+@pytest.mark.parametrize(
+    ("size", "installed_hash", "ids"), [(5, "same", []), (40, "other", []), (40, "same", ["package-damaged"])]
+)
+def test_a_source_that_conda_or_its_recipe_made_shorter(venv, size, installed_hash, ids):
+    """As the __config__.py of conda-forge's NumPy 1.16, which has no last newline."""
+    venv.install(venv.publish("alpha", "1.0", {"alpha/__init__.py": "x = 1 # the path of the build"}))
+    (venv.site / "alpha-1.0.dist-info/INSTALLER").write_text("conda")
+    (venv.site / "alpha/__init__.py").write_text("x = 1")
+    hashes = {"sha256": "same", "sha256_in_prefix": installed_hash, "size_in_bytes": size}
+    rows = [{"_path": str(path.relative_to(venv.prefix))} | hashes for path in venv.site.glob("alpha*/*")]
+    (venv.prefix / "conda-meta").mkdir()
+    (venv.prefix / "conda-meta/alpha-1.0-h1_0.json").write_text(json.dumps({"paths_data": {"paths": rows}}))
+    assert venv.check("-m", "alpha").ids() == ids
+
+
 def test_a_lost_library_of_a_conda_package(venv):
     venv.install(venv.publish("alpha", "1.0", {"alpha.abi3.so": extension("alpha", "", "libzork.so.1", "../..")}))
     (venv.prefix / "conda-meta").mkdir()
