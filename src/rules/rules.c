@@ -240,11 +240,10 @@ static void judge_target(const struct rule_context *context)
     struct diagnosis *diagnosis = context->diagnosis;
     size_t first_finding = diagnosis->findings.count;
     size_t first_unknown = diagnosis->unknowns.count;
-    bool was_tried = context->load->requests.count > 0 || context->facts->log_context;
-    EACH (unknown, &context->target->unknowns)
-        if (context->load->libc || context->load->is_static ||
-            !was_tried) /* a Python that fails to start cannot be asked */
-            list_add(context->arena, &diagnosis->unknowns, unknown);
+    const struct load *load = context->load;
+    bool has_failed = context->facts->log_context || (load->requests.count && !load_is_whole(load));
+    if (load->libc || load->is_static || !has_failed) /* a Python that fails to start cannot be asked */
+        list_add_all(context->arena, &diagnosis->unknowns, &context->target->unknowns);
     EACH (unknown, &context->load->unknowns)
         list_add(context->arena, &diagnosis->unknowns, unknown);
     apply_target_rules(context);

@@ -142,3 +142,10 @@ def test_a_package_may_have_a_version_with_no_number(packages, words):
 def test_a_package_of_condas_outside_a_conda_environment():
     packages = {"distributions": [{"package": PACKAGE | {"conda_build": "h1_0"}, "lost_count": 1}]}
     assert "conda install" in replay(edited("module", {f"{TARGET}.packages": packages})).stdout
+
+
+def test_a_doubt_about_the_interpreter_stays_where_nothing_failed():
+    doubt = {"what": "where it finds its modules", "command": ["python"], "decides": True}
+    edits = {f"{TARGET}.python": {"program": "/opt/solver"}, f"{TARGET}.unknowns": [doubt], f"{LOAD}.libc": None}
+    done = run_whyload("check", "--snapshot", "-", input=edited("program", edits))
+    assert (done.returncode, "where it finds its modules" in done.stdout) == (3, True)
