@@ -1,5 +1,6 @@
 """Faults of installed packages on Windows, and their cures."""
 
+import json
 import os
 import shutil
 
@@ -164,3 +165,18 @@ def test_an_addon_for_another_torch(venv, addon, torch, cuda, cure):
     venv.install(addon, "0.1.0", {f"{addon}/{name}": content for name, content in files.items()}, ["torch"])
     printed = commands(venv.check("-m", addon).only("package-mismatch"))
     assert cure in printed if cure else not printed
+
+
+def test_a_cut_copy_in_condas_cache_is_removed_first(venv):
+    wine, prefix, cached = venv.wine, venv.site.parent.parent, venv.scratch / "my pkgs/sample-1.0-h1_0"
+    venv.install("sample", "1.0", {"sample.pyd": extension("sample")})
+    venv.put({"sample-1.0.dist-info/INSTALLER": "conda"})
+    files = [str(path.relative_to(prefix)) for path in venv.site.rglob("*")]
+    record = {"files": files, "extracted_package_dir": wine.path(cached)}
+    wine.write(prefix / "conda-meta/sample-1.0-h1_0.json", json.dumps(record))
+    for folder in (prefix, cached):
+        wine.write(folder / "Lib/site-packages/sample.pyd", extension("sample")[:900])
+    removal, install = venv.agree("sample").only("package-damaged")["fixes"][0]["commands"]
+    assert install.startswith("conda install")
+    assert venv.run("cmd", "/c", wine.write(venv.scratch / "cure.bat", removal + "\r\n")).returncode == 0
+    assert list(cached.parent.iterdir()) == []
