@@ -15,5 +15,5 @@ def test_under_wine_it_shows_just_where_wine_is_not_windows(wine):
         "a forwarder to nothing",
         "DependentLoadFlags",
     ]
-    assert [name for mark, name in results if mark == "open"] == ["a 32-bit DLL before a good one"]
+    assert [name for mark, name in results if mark == "open"] == ["a 32-bit DLL before a good one", "two added folders"]
     assert (done.returncode, done.stdout.splitlines()[-1]) == (1, "whyload and Windows disagree in 4 of 22 trials")
