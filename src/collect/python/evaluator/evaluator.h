@@ -183,7 +183,7 @@ struct evaluator {
     struct failure *taint; /* behind an unknown value that the statement has read */
     size_t doubts;
     bool has_failed;
-    bool knows_mismatch; /* a framework's model has found that its packages do not suit each other */
+    bool knows_mismatch;   /* a framework's model has found that its packages do not suit each other */
     struct map frameworks; /* their modules, by the folder of their code: TensorFlow 1.15's is tensorflow_core */
 
     write_list trail;      /* with the values from before */
